@@ -1,0 +1,69 @@
+// Package draft holds what passes between the flow and an engine. Package engine
+// aliases these types; they live here so that the private stages can share them.
+package draft
+
+import (
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// Options are the choices that affect output. The zero value of each asks for its default.
+type Options struct {
+	// Profile is "realistic" (the default) or "clean".
+	Profile string
+	// Lang is the language of the output: "go" by default.
+	Lang string
+	// Dialect is "sqlite", "postgres" or "mysql". By default the spec's storage decides.
+	Dialect string
+	// Module replaces the spec's module name.
+	Module string
+	// GoModule is the path in a generated go.mod: the module name by default.
+	GoModule string
+	// NoTests leaves out the generated tests.
+	NoTests bool
+	// CRUD says whether each entity gets the standard functions. By default it
+	// does when the spec has no signature.
+	CRUD *bool
+	// Templates is a folder whose files replace the built-in templates of the same name.
+	Templates string
+	// Verify is how far the draft is checked before it is written: "syntax", "build" or "test".
+	Verify string
+	// MaxFileBytes limits the size of each file. When it is 0, template output has no limit.
+	MaxFileBytes int
+	// ExtraConstraints are instructions for the model engines.
+	ExtraConstraints []string
+}
+
+// Job is what an engine is asked to draft.
+type Job struct {
+	Spec *spec.Spec
+	// Sources are the documents that Spec was read from.
+	Sources []spec.Source
+	// Options has its Profile, Lang and Module filled in.
+	Options Options
+}
+
+// File is one file of a draft. Path is relative to the output folder, with "/".
+type File struct {
+	Path    string
+	Content []byte
+}
+
+// Draft is an engine's answer, in memory and not yet checked.
+type Draft struct {
+	// Files starts with the module's main source file. A Go draft always brings
+	// go.mod, so that it can be checked alone; inside another Go module the flow
+	// leaves that and go.sum unwritten.
+	Files []File
+	// TestModules lists the Go modules that the tests import, as "path@version".
+	TestModules []string
+	// Notes need no ID, and name the spec's file as its Source does. The flow adds the spec's own questions.
+	Notes []protocol.Note
+	// Requirements has one entry for each of the spec's, in order. An engine sets
+	// Status, Symbol and Tests, and the flow fills in the rest.
+	Requirements []protocol.Requirement
+	Defects      []protocol.Defect
+	DataModel    []protocol.Table
+	// Strategy holds what the engine settled: Profile, GenerationMode, Model, Dialect and CRUD.
+	Strategy protocol.Strategy
+}

@@ -1,0 +1,142 @@
+package protocol
+
+// ManifestName is the manifest's file name in an output folder.
+const ManifestName = "draft_manifest.json"
+
+// ManifestVersion is the version of the manifest format that this release writes.
+const ManifestVersion = 1
+
+// Manifest records what a run wrote, how, and what it was unsure of. It holds no
+// time and no absolute path, so the same input gives the same bytes.
+type Manifest struct {
+	Version        int           `json:"manifest_version"`
+	Module         string        `json:"module"`
+	Strategy       Strategy      `json:"strategy"`
+	Files          []File        `json:"files"`
+	Notes          []Note        `json:"notes"`
+	OpenQuestions  []string      `json:"open_questions"`
+	Requirements   []Requirement `json:"requirements"`
+	PlantedDefects []Defect      `json:"planted_defects"`
+	Checks         []Check       `json:"checks"`
+	DataModel      []Table       `json:"data_model"`
+	Declarations   []Declaration `json:"declarations"`
+}
+
+// Strategy holds every option that affects output.
+type Strategy struct {
+	Engine         string `json:"engine"`
+	Profile        string `json:"profile"`
+	Lang           string `json:"lang"`
+	GenerationMode string `json:"generation_mode"`
+	Model          string `json:"model"`
+	// Dialect is the SQL dialect of the output. DialectOption is set where an option chose it, not the spec.
+	Dialect       string `json:"dialect"`
+	DialectOption string `json:"dialect_option,omitempty"`
+	// CRUD reports whether each entity was given the standard functions.
+	CRUD  bool `json:"crud"`
+	Tests bool `json:"tests"`
+	// ModuleOption is set where an option named the module, not the spec.
+	ModuleOption string `json:"module_option,omitempty"`
+	GoModule     string `json:"go_module,omitempty"`
+	// Templates is the folder of overriding templates, relative to the output folder.
+	Templates        string   `json:"templates,omitempty"`
+	MaxFileBytes     int      `json:"max_file_bytes,omitempty"`
+	ExtraConstraints []string `json:"extra_constraints,omitempty"`
+}
+
+// File describes one generated file. Path is relative to the output folder, with "/".
+type File struct {
+	Path      string `json:"path"`
+	Lines     int    `json:"lines"`
+	CodeLines int    `json:"code_lines"`
+	SizeBytes int    `json:"size_bytes"`
+	SHA256    string `json:"sha256"`
+	// Content is set only where files are returned rather than written.
+	Content *string `json:"content,omitempty"`
+}
+
+// NoteKind says what a note asks of its reader.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Decision   NoteKind = "decision"   // something was inferred
+	Question   NoteKind = "question"   // something is missing
+	Limitation NoteKind = "limitation" // something falls short
+)
+
+// Note is one thing that a run inferred, missed or fell short of.
+type Note struct {
+	// ID is made from Kind and Subject, so it is the same in the next run.
+	ID      string   `json:"id"`
+	Kind    NoteKind `json:"kind"`
+	Subject string   `json:"subject"`
+	Message string   `json:"message"`
+	// Hint says what to write in the spec to settle it.
+	Hint string `json:"hint"`
+	// File and Line are the place in the spec. A manifest names the file only
+	// for a spec of several files, and then without its folder.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line"`
+}
+
+// Status says how far a requirement is met.
+type Status string
+
+// The statuses of a requirement.
+const (
+	Implemented Status = "implemented"
+	Partial     Status = "partial"  // a note says what is missing
+	Stub        Status = "stub"     // its function returns an error
+	Unmapped    Status = "unmapped" // it yields no function
+)
+
+// Requirement traces one requirement of the spec to code. File and Line are those of Symbol.
+type Requirement struct {
+	ID          string `json:"id"`
+	IDGenerated bool   `json:"id_generated,omitempty"`
+	// Function is the name in the requirement's signature, as the spec spells it.
+	Function string `json:"function,omitempty"`
+	Text     string `json:"text,omitempty"`
+	Status   Status `json:"status"`
+	Symbol   string `json:"symbol"`
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	// Tests names the generated tests that run Symbol.
+	Tests []string `json:"tests"`
+	// Hash covers what the requirement says, but not its position or line breaks.
+	Hash string `json:"hash"`
+}
+
+// Defect is a fault planted by the realistic profile.
+type Defect struct {
+	Kind string `json:"kind"`
+	CWE  int    `json:"cwe"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// CheckStatus is the outcome of a check.
+type CheckStatus string
+
+// The outcomes of a check.
+const (
+	Passed  CheckStatus = "passed"
+	Failed  CheckStatus = "failed"
+	Skipped CheckStatus = "skipped"
+)
+
+// Check is one check of a draft. Detail says why it was skipped or how it failed.
+type Check struct {
+	Name   string      `json:"name"`
+	Status CheckStatus `json:"status"`
+	Detail string      `json:"detail,omitempty"`
+}
+
+// Declaration identifies one generated top-level declaration, so that a later
+// run can tell whether it was edited. A method's Name is "Type.Method".
+type Declaration struct {
+	File string `json:"file"`
+	Name string `json:"name"`
+	Hash string `json:"hash"`
+}
