@@ -1,0 +1,57 @@
+package workspace
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	journalName   = "journal"
+	journalHeader = "coding-agent journal 1\n"
+)
+
+// journal holds, by path, the fingerprints of the files that unfinished commits
+// were putting in place. No manifest lists those files, so without it the next
+// run would take them for the user's.
+type journal map[string][]string
+
+func fingerprint(content []byte) string {
+	return strconv.Itoa(len(content)) + "-" + strconv.FormatUint(uint64(crc32.ChecksumIEEE(content)), 16)
+}
+
+func (j journal) wrote(name string, content []byte) bool {
+	return j[name] != nil && slices.Contains(j[name], fingerprint(content))
+}
+
+// readJournal returns nothing for a run that was killed before it changed any file.
+func (f *Folder) readJournal() journal {
+	content, _ := f.ReadFile(stageName + "/" + journalName)
+	entries, ok := strings.CutPrefix(string(content), journalHeader)
+	if !ok {
+		return nil
+	}
+	j := journal{}
+	for line := range strings.SplitSeq(entries, "\n") {
+		if mark, name, ok := strings.Cut(line, " "); ok {
+			j[name] = append(j[name], mark)
+		}
+	}
+	return j
+}
+
+// with returns the journal's text, with the coming writes added.
+func (j journal) with(writes []write) []byte {
+	text := []byte(journalHeader)
+	for name, marks := range j {
+		for _, mark := range marks {
+			text = fmt.Appendf(text, "%s %s\n", mark, name)
+		}
+	}
+	for _, w := range writes {
+		text = fmt.Appendf(text, "%s %s\n", fingerprint(w.Content), w.Path)
+	}
+	return text
+}
