@@ -1,0 +1,133 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// object is a JSON object. Its keys are written sorted, so the same request
+// gives the same bytes, which prompt caches depend on.
+type object = map[string]any
+
+// Both wires refuse a call without a name.
+const unnamedTool = "unnamed"
+
+func (a *attempt) chatBody() object {
+	body := object{"model": a.cfg.Model, "messages": a.chatMessages()}
+	if a.is(OpenAI) != a.has(otherCapName) {
+		body["max_completion_tokens"] = a.outputLimit()
+	} else {
+		body["max_tokens"] = a.outputLimit()
+	}
+	if !a.has(noStream) {
+		body["stream"] = true
+	}
+	if !a.has(noStream | noStreamOptions) {
+		body["stream_options"] = object{"include_usage": true}
+	}
+	if a.cfg.Temperature != nil && !a.has(noTemperature) {
+		body["temperature"] = *a.cfg.Temperature
+	}
+	if format := a.responseFormat(); format != nil {
+		body["response_format"] = format
+	}
+	if len(a.Tools) > 0 {
+		body["tools"] = chatTools(a.Tools)
+		if a.has(effortNone) {
+			body["reasoning_effort"] = "none"
+		}
+	}
+	switch {
+	case a.has(noThinkingSwitch):
+	case a.is(DeepSeek) && !a.cfg.Thinking:
+		body["thinking"] = object{"type": "disabled"}
+	case a.is(DashScope):
+		body["enable_thinking"] = a.cfg.Thinking && !a.wantsJSON()
+	}
+	return body
+}
+
+func (a *attempt) responseFormat() object {
+	switch {
+	case a.sendsSchema():
+		return object{"type": "json_schema", "json_schema": object{"name": "reply", "schema": a.Schema}}
+	case a.wantsJSON() && !a.has(noJSONMode):
+		return object{"type": "json_object"}
+	}
+	return nil
+}
+
+func chatTools(tools []Tool) []object {
+	var out []object
+	for _, t := range tools {
+		out = append(out, object{"type": "function",
+			"function": object{"name": t.Name, "description": t.Description, "parameters": t.schema()}})
+	}
+	return out
+}
+
+func (a *attempt) chatMessages() []object {
+	var out []object
+	if system := a.systemPrompt(); !blank(system) {
+		out = append(out, object{"role": "system", "content": system})
+	}
+	for _, m := range a.Messages {
+		if m.Role == Assistant {
+			out = append(out, a.chatAssistant(m))
+			continue
+		}
+		for _, r := range m.Results {
+			content := resultText(r)
+			if r.IsError && !strings.HasPrefix(strings.ToLower(content), "error") {
+				content = "Error: " + content // this wire has no flag for it
+			}
+			out = append(out, object{"role": "tool", "tool_call_id": r.CallID, "content": content})
+		}
+		if !blank(m.Text) {
+			out = append(out, object{"role": "user", "content": m.Text})
+		}
+	}
+	if a.marksCache() {
+		for _, m := range []object{out[0], out[len(out)-1]} {
+			if content, ok := m["content"].(string); ok {
+				m["content"] = []object{cached(textBlock(content))}
+			}
+		}
+	}
+	return out
+}
+
+func (a *attempt) chatAssistant(m Message) object {
+	out := object{"role": "assistant", "content": m.Text}
+	var calls []object
+	for _, c := range m.Calls {
+		calls = append(calls, object{"id": c.ID, "type": "function",
+			"function": object{"name": cmp.Or(c.Name, unnamedTool), "arguments": c.Arguments}})
+	}
+	if calls != nil {
+		out["tool_calls"] = calls
+	}
+	var reasoning, field string
+	for _, t := range m.Thoughts {
+		reasoning, field = reasoning+t.Text, t.Field
+	}
+	switch {
+	case a.has(noReasoning):
+	case a.has(wantsReasoning), a.is(DeepSeek) && len(a.Tools) > 0:
+		out["reasoning_content"] = reasoning
+	case a.is(OpenAI):
+	case json.Valid([]byte(m.ReasoningDetails)):
+		out["reasoning_details"] = json.RawMessage(m.ReasoningDetails)
+	case len(a.Tools) > 0 && (field == "reasoning" || field == "reasoning_content"):
+		out[field] = reasoning
+	}
+	return out
+}
+
+func resultText(r ToolResult) string {
+	if blank(r.Content) {
+		return "(no output)"
+	}
+	return r.Content
+}

@@ -1,0 +1,153 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+const (
+	thinkingField     = "thinking"
+	minThinkingBudget = 1024
+)
+
+func (a *attempt) messagesBody() object {
+	body := object{"model": a.cfg.Model, "max_tokens": a.outputLimit(), "messages": a.messagesTurns()}
+	if !a.has(noStream) {
+		body["stream"] = true
+	}
+	if system := a.systemPrompt(); !blank(system) {
+		body["system"] = system
+		if a.marksCache() {
+			body["system"] = []object{cached(textBlock(system))}
+		}
+	}
+	if len(a.Tools) > 0 {
+		body["tools"] = a.messagesTools()
+	}
+	if a.cfg.Temperature != nil && !a.cfg.Thinking && !a.has(noTemperature) {
+		body["temperature"] = *a.cfg.Temperature
+	}
+	if a.sendsSchema() {
+		body["output_config"] = object{"format": object{"type": "json_schema", "schema": a.Schema}}
+	}
+	if thinking := a.thinkingSwitch(); thinking != nil {
+		body["thinking"] = thinking
+	}
+	return body
+}
+
+func (a *attempt) thinkingSwitch() object {
+	switch {
+	case a.has(noThinkingSwitch):
+	case a.is(DeepSeek):
+		if !a.cfg.Thinking {
+			return object{"type": "disabled"}
+		}
+	case !a.cfg.Thinking: // some models refuse "disabled"; all accept silence
+	case !a.has(fixedThinking):
+		return object{"type": "adaptive"}
+	case a.outputLimit()/2 >= minThinkingBudget:
+		return object{"type": "enabled", "budget_tokens": a.outputLimit() / 2}
+	}
+	return nil
+}
+
+func (a *attempt) messagesTools() []object {
+	var tools []object
+	for _, t := range a.Tools {
+		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.schema()})
+	}
+	if a.marksCache() {
+		cached(tools[len(tools)-1])
+	}
+	return tools
+}
+
+type turn struct {
+	Role    Role     `json:"role"`
+	Content []object `json:"content"`
+}
+
+func (a *attempt) messagesTurns() []turn {
+	var turns []turn
+	for _, m := range a.Messages {
+		if len(turns) == 0 || turns[len(turns)-1].Role != m.Role {
+			turns = append(turns, turn{Role: m.Role})
+		}
+		last := &turns[len(turns)-1]
+		if m.Role == Assistant {
+			last.Content = append(last.Content, a.assistantBlocks(m)...)
+		} else {
+			last.Content = append(last.Content, userBlocks(m)...)
+		}
+	}
+	// The last user turn writes the cache. The one before finds what the last
+	// request wrote, even when that is beyond the provider's look-back.
+	marks := 0
+	for _, t := range slices.Backward(turns) {
+		if a.marksCache() && t.Role == User && marks < 2 {
+			cached(t.Content[len(t.Content)-1])
+			marks++
+		}
+	}
+	return turns
+}
+
+func userBlocks(m Message) []object {
+	var blocks []object
+	for _, r := range m.Results {
+		block := object{"type": "tool_result", "tool_use_id": r.CallID, "content": resultText(r)}
+		if r.IsError {
+			block["is_error"] = true
+		}
+		blocks = append(blocks, block)
+	}
+	if !blank(m.Text) {
+		blocks = append(blocks, textBlock(m.Text))
+	}
+	return blocks
+}
+
+// assistantBlocks puts each thought back where it stood among text and calls.
+func (a *attempt) assistantBlocks(m Message) []object {
+	var blocks []object
+	textDone, callsDone := 0, 0
+	advance := func(textEnd, callsEnd int) {
+		textEnd = max(textDone, min(textEnd, len(m.Text)))
+		if part := m.Text[textDone:textEnd]; !blank(part) {
+			blocks = append(blocks, textBlock(part))
+		}
+		textDone = textEnd
+		for ; callsDone < min(callsEnd, len(m.Calls)); callsDone++ {
+			c := m.Calls[callsDone]
+			blocks = append(blocks, object{"type": "tool_use", "id": c.ID,
+				"name": cmp.Or(c.Name, unnamedTool), "input": json.RawMessage(c.Arguments)})
+		}
+	}
+	for _, t := range m.Thoughts {
+		if block := a.thoughtBlock(t); block != nil {
+			advance(t.TextBefore, t.CallsBefore)
+			blocks = append(blocks, block)
+		}
+	}
+	advance(len(m.Text), len(m.Calls))
+	return blocks
+}
+
+func (a *attempt) thoughtBlock(t Thought) object {
+	switch {
+	case t.Redacted != "":
+		return object{"type": "redacted_thinking", "data": t.Redacted}
+	case t.Signature != "", a.is(DeepSeek), t.Field == thinkingField && !a.is(Anthropic):
+		return object{"type": "thinking", "thinking": t.Text, "signature": t.Signature}
+	}
+	return nil
+}
+
+func textBlock(text string) object { return object{"type": "text", "text": text} }
+
+func cached(block object) object {
+	block["cache_control"] = object{"type": "ephemeral"}
+	return block
+}
