@@ -1,0 +1,80 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+type access int
+
+const (
+	readWrite access = iota + 1
+	readOnly
+	hidden
+)
+
+// mounts says how each path appears. A deeper path overrides a shallower one.
+func (s *Sandbox) mounts() map[string]access {
+	p := s.protections()
+	mounts := map[string]access{}
+	holdsHome := within(s.cfg.Dir, s.home)
+	for _, path := range s.readable {
+		// A project's own tools, such as those of a virtual environment, stay writable.
+		own := within(s.cfg.Dir, path) && !holdsHome && path != s.self
+		if target, err := realPath(path); err == nil && !own && (target == path || s.outsideDir(path)) {
+			mounts[path] = readOnly
+		}
+	}
+	if s.sharedCache != "" {
+		mounts[s.sharedCache] = readOnly
+	}
+	for _, path := range s.writable() {
+		mounts[path] = readWrite
+	}
+	for _, path := range p.readOnly {
+		if !withinAny(p.hidden, path) {
+			mounts[path] = readOnly
+		}
+	}
+	for _, path := range p.hidden {
+		if !withinAny(p.hidden, filepath.Dir(path)) {
+			mounts[path] = hidden
+		}
+	}
+	// A mount point cannot be renamed, so the folders above a protected path
+	// become mount points too. Otherwise it could be moved out from under its rule.
+	covered := slices.DeleteFunc(slices.Collect(maps.Keys(mounts)), func(path string) bool {
+		return mounts[path] == readWrite || !within(s.cfg.Dir, path)
+	})
+	for _, path := range covered {
+		for dir := filepath.Dir(path); within(s.cfg.Dir, dir); dir = filepath.Dir(dir) {
+			if mounts[dir] == 0 && !withinAny(covered, dir) {
+				mounts[dir] = readWrite
+			}
+		}
+	}
+	return mounts
+}
+
+func (s *Sandbox) bwrapArgs(dir string) []string {
+	args := []string{s.bwrap, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"}
+	// Root without capabilities could still write to /proc/sys.
+	sealed := []string{"--remount-ro", "/proc", "--remount-ro", "/"}
+	mounts := s.mounts()
+	for _, path := range slices.Sorted(maps.Keys(mounts)) {
+		switch {
+		case mounts[path] == readWrite:
+			args = append(args, "--bind", path, path)
+		case mounts[path] == readOnly:
+			args = append(args, "--ro-bind", path, path)
+		case isDir(path):
+			args = append(args, "--tmpfs", path)
+			sealed = append(sealed, "--remount-ro", path)
+		default:
+			args = append(args, "--ro-bind", os.DevNull, path) // mounted without devices, so opening it fails
+		}
+	}
+	return slices.Concat(args, sealed, []string{"--chdir", dir, "--"})
+}

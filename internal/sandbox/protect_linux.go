@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+// protections are the real paths that a command must not read, and not change.
+type protections struct{ hidden, readOnly []string }
+
+// protections looks through the working folder, as it is now.
+func (s *Sandbox) protections() protections {
+	var p protections
+	_ = filepath.WalkDir(s.cfg.Dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case path == s.cfg.Dir:
+			return nil
+		case err != nil, // what cannot be searched may hold anything
+			IsSecret(path) && !entry.IsDir(), IsCredentialFolder(path), entry.Type() == fs.ModeSocket,
+			filepath.Dir(path) == s.home && entry.Name()[0] == '.' && !IsProtected(path):
+			p.hidden = appendReal(p.hidden, path)
+		case filepath.Base(path) == ".git", slices.Contains(s.goFolders, path):
+			p.readOnly = appendReal(p.readOnly, path)
+		case IsProtected(path):
+			p.readOnly = appendReal(p.readOnly, path)
+			return nil
+		case path != s.private:
+			return nil
+		}
+		if entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	for _, path := range s.cfg.Hidden {
+		p.hidden = appendReal(p.hidden, s.inDir(path))
+	}
+	for _, path := range s.cfg.ReadOnly {
+		p.readOnly = appendReal(p.readOnly, s.inDir(path))
+	}
+	p.hidden = append(p.hidden, s.otherNames(p.hidden)...)
+	p.hidden = slices.DeleteFunc(p.hidden, func(path string) bool {
+		return !within(s.cfg.Dir, path) && !withinAny(s.readable, path) // out of sight anyway
+	})
+	p.readOnly = slices.DeleteFunc(p.readOnly, func(path string) bool { return !within(s.cfg.Dir, path) })
+	return p
+}
+
+// appendReal keeps a path that cannot be resolved for want of permission, so
+// that mounting it fails and the command does not run.
+func appendReal(paths []string, path string) []string {
+	target, err := realPath(path)
+	switch {
+	case err == nil:
+		return append(paths, target)
+	case os.IsPermission(err):
+		return append(paths, path)
+	}
+	return paths
+}
+
+// otherNames finds the hard links to hidden files in the working folder.
+func (s *Sandbox) otherNames(hidden []string) (links []string) {
+	var linked []fs.FileInfo
+	for _, path := range hidden {
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink > 1 {
+			linked = append(linked, info)
+		}
+	}
+	if linked == nil {
+		return nil
+	}
+	_ = filepath.Walk(s.cfg.Dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && slices.ContainsFunc(linked, func(secret fs.FileInfo) bool { return os.SameFile(secret, info) }) {
+			links = append(links, path)
+		}
+		return nil
+	})
+	return links
+}
+
+// guardSettings covers what a mount cannot: settings that do not exist yet, or
+// are symlinks. The function that it returns sets aside any that a command
+// made, losing nothing, and says so on report.
+func (s *Sandbox) guardSettings(report io.Writer) (check func()) {
+	if s.cfg.Scratch {
+		return func() {}
+	}
+	names := []string{".git", settingsFolder, ".mcp.json", ".claude", ".env"}
+	before := make([]string, len(names))
+	for i, name := range names {
+		before[i] = identity(s.inDir(name))
+	}
+	return func() {
+		for i, name := range names {
+			now := identity(s.inDir(name))
+			if now == "" || now == before[i] {
+				continue
+			}
+			aside := name + ".blocked"
+			for n := 2; identity(s.inDir(aside)) != ""; n++ {
+				aside = fmt.Sprintf("%s.blocked-%d", name, n)
+			}
+			outcome := "it was renamed to " + aside
+			if err := os.Rename(s.inDir(name), s.inDir(aside)); err != nil {
+				outcome = "remove it by hand: " + err.Error()
+			}
+			_, _ = fmt.Fprintf(report, "\n[sandbox: only the user may create %s; %s]\n", name, outcome)
+		}
+	}
+}
+
+// identity is empty for a missing path, and changes when a symlink is redirected.
+func identity(path string) string {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return ""
+	}
+	if info.Mode().Type() != fs.ModeSymlink {
+		return "present"
+	}
+	target, _ := realPath(path)
+	return "link to " + target
+}

@@ -1,0 +1,180 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Kind is a way of confining commands.
+type Kind string
+
+// The kinds of sandbox, best first.
+const (
+	Bubblewrap Kind = "bubblewrap"
+	Landlock   Kind = "landlock"
+	Unconfined Kind = "none"
+)
+
+// ErrUnavailable is wrapped by New's error when no sandbox serves.
+var ErrUnavailable = errors.New("no sandbox is available")
+
+// Config describes a sandbox.
+type Config struct {
+	// Dir is the working folder.
+	Dir string
+	// Scratch says that Dir is a throwaway copy, not the user's project.
+	Scratch bool
+	// Disabled runs commands unconfined, as --no-sandbox asks.
+	Disabled bool
+	// Only, when set, is the one mechanism to try.
+	Only Kind
+
+	// Environ is the user's environment, as KEY=value. It locates the home
+	// folder and the toolchains; few of its variables reach a command.
+	Environ []string
+	// Secrets are values, such as the API key, that no variable may hold.
+	Secrets []string
+
+	// Hidden, ReadOnly and Readable add to the built-in rules. A relative path
+	// is in Dir. Readable is for paths outside it.
+	Hidden, ReadOnly, Readable []string
+
+	// CacheDir holds the private build caches. The default is
+	// coding-agent/sandbox in the user's cache folder.
+	CacheDir string
+	// ColdCache keeps the user's own Go build cache unreadable.
+	ColdCache bool
+}
+
+// Sandbox runs commands in one working folder. It is safe for concurrent use.
+type Sandbox struct {
+	cfg  Config
+	kind Kind
+	// private holds the temporary and home folders, and goes at Close.
+	private string
+	env     map[string]string
+	layout
+}
+
+// New prepares a sandbox and proves that it works.
+func New(ctx context.Context, cfg Config) (*Sandbox, error) {
+	dir, err := realPath(cfg.Dir)
+	if err == nil && (cfg.Dir == "" || !isDir(dir)) {
+		err = errors.New("it is not a folder")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot run commands in %q: %w", cfg.Dir, err)
+	}
+	cfg.Dir = dir
+	s := &Sandbox{cfg: cfg, kind: Unconfined}
+	if err = s.makePrivateFolders(); err != nil {
+		err = fmt.Errorf("cannot make a temporary folder for commands: %w; check TMPDIR", err)
+	} else if s.env = s.cleanEnvironment(); !cfg.Disabled {
+		err = s.confine(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Kind says which mechanism is active.
+func (s *Sandbox) Kind() Kind { return s.kind }
+
+// TempDir is the commands' TMPDIR. What it holds is theirs, symlinks included.
+func (s *Sandbox) TempDir() string { return filepath.Join(s.private, "tmp") }
+
+func (s *Sandbox) homeDir() string { return filepath.Join(s.private, "home") }
+
+func (s *Sandbox) makePrivateFolders() error {
+	made, err := os.MkdirTemp("", "sandbox-")
+	if err != nil {
+		return err
+	}
+	if s.private, err = realPath(made); err != nil {
+		return err
+	}
+	// In a fresh home the go command would start a telemetry process each time.
+	telemetry := filepath.Join(s.homeDir(), ".config", "go", "telemetry")
+	return errors.Join(os.Mkdir(s.TempDir(), 0o700), os.MkdirAll(telemetry, 0o700),
+		os.WriteFile(filepath.Join(telemetry, "mode"), []byte("off"), 0o600))
+}
+
+// Close removes the private temporary and home folders.
+func (s *Sandbox) Close() error {
+	if os.RemoveAll(s.private) == nil {
+		return nil
+	}
+	// A command may have left folders that cannot be entered or changed.
+	_ = filepath.WalkDir(s.private, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(s.private)
+}
+
+// IsSecret reports whether a file of this name is taken to hold credentials.
+func IsSecret(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	switch name {
+	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
+		return true
+	case "example.env", "sample.env", "go.env":
+		return false
+	}
+	switch filepath.Ext(name) {
+	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks":
+		return true
+	case ".example", ".sample", ".template", ".dist":
+		return false
+	}
+	return strings.HasPrefix(name, ".env.")
+}
+
+// IsCredentialFolder reports whether a folder of this name is hidden whole.
+func IsCredentialFolder(path string) bool {
+	switch strings.ToLower(filepath.Base(path)) {
+	case ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store":
+		return true
+	}
+	return false
+}
+
+// IsProtected reports whether a file or folder of this name is read-only,
+// because programs outside the sandbox obey it.
+func IsProtected(path string) bool {
+	switch strings.ToLower(filepath.Base(path)) {
+	case ".git", settingsFolder, ".mcp.json", ".claude":
+		return true
+	}
+	return false
+}
+
+const settingsFolder = ".coding-agent"
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// within reports whether path is dir or lies below it.
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
