@@ -1,7 +1,158 @@
 package spec
 
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+// maxBytes bounds all the documents of one spec together.
+const maxBytes = 16 << 20
+
 // Source is one Markdown document, as saved. Name is used in positions.
 type Source struct {
 	Name string
 	Data []byte
+}
+
+var (
+	markdownEndings = lex.NewSet(".md|.markdown|.mdown|.mkd")
+	// workingPapers are the files and folders that spec tools keep beside a spec.
+	workingPapers = lex.NewSet("tasks|task-list|tasklist|todo|research|plan|quickstart|checklist|checklists|changelog|" +
+		"license|contributing|agents|claude|archive|node_modules|vendor|任务|任务列表|任务清单|调研")
+)
+
+// Load reads files and folders. A folder gives its Markdown documents, those of its subfolders
+// too, in a stable order. Task lists, plans, research notes and hidden files are left out of it.
+func Load(paths ...string) ([]Source, error) {
+	if len(paths) == 0 {
+		return nil, errNoSource
+	}
+	var sources []Source
+	seen, total := map[string]bool{}, 0
+	for _, path := range paths {
+		files, err := documentsAt(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			if seen[filepath.Clean(file)] {
+				continue
+			}
+			seen[filepath.Clean(file)] = true
+			source, err := readFile(file, maxBytes-total)
+			if err != nil {
+				return nil, err
+			}
+			sources, total = append(sources, source), total+len(source.Data)
+		}
+	}
+	return sources, nil
+}
+
+// Read reads one document from a stream, and stops as soon as it is too large.
+func Read(name string, r io.Reader) (Source, error) { return readAtMost(name, r, maxBytes) }
+
+func readAtMost(name string, r io.Reader, limit int) (Source, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if err != nil {
+		return Source{}, unreadable(name, err)
+	}
+	if len(data) > limit {
+		return Source{}, tooLarge(name)
+	}
+	return Source{Name: name, Data: data}, nil
+}
+
+func readFile(path string, limit int) (Source, error) {
+	file, err := os.Open(path) //nolint:gosec // reading the file that the user names is the job
+	if err != nil {
+		return Source{}, unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
+		return Source{}, tooLarge(path)
+	}
+	return readAtMost(path, file, limit)
+}
+
+func documentsAt(path string) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	files, err := documentsIn(path)
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("the folder %s holds no spec; put a .md file in it, or name the file itself", path)
+	}
+	return files, err
+}
+
+func documentsIn(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, unreadable(folder, err)
+	}
+	var files, nested []string
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch {
+		case strings.HasPrefix(entry.Name(), ".") || workingPapers.Get(lex.Fold(baseName(path))):
+		case entry.IsDir():
+			more, err := documentsIn(path)
+			if err != nil {
+				return nil, err
+			}
+			nested = append(nested, more...)
+		case markdownEndings.Get(lex.Fold(filepath.Ext(path))):
+			files = append(files, path)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return readingOrder(a) - readingOrder(b) })
+	return append(files, nested...), nil
+}
+
+// readingOrder puts first the document that holds the title and the requirements.
+func readingOrder(path string) int {
+	switch lex.Fold(baseName(path)) {
+	case "spec", "requirements", "prd", "proposal":
+		return 0
+	}
+	return 1
+}
+
+// fileName drops the folders of a path from any system.
+func fileName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
+func baseName(path string) string {
+	name := fileName(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func unreadable(name string, err error) error {
+	remedy := "check that it is a readable file"
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		remedy = "check the path, or write a starter spec with `coding-agent init`"
+	case errors.Is(err, fs.ErrPermission):
+		remedy = "check its permissions"
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot read the spec %s: %w; %s", name, err, remedy)
+}
+
+func tooLarge(name string) error {
+	return fmt.Errorf("%s takes the spec over the limit of %d MiB; remove pasted images or data, or split the spec", name, maxBytes>>20)
 }

@@ -1,0 +1,65 @@
+package spec
+
+import (
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+var httpMethods = lex.NewSet("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS")
+
+// cutEndpoints takes "GET /boats/:id", or "POST/PUT /boats", off the front of plain text.
+func cutEndpoints(s string) (endpoints []Endpoint, rest string, ok bool) {
+	var methods []string
+	rest = s
+	for httpMethods.Get(lex.Word(rest)) && len(methods) < 7 {
+		method := lex.Word(rest)
+		methods, rest = append(methods, method), strings.TrimLeft(rest[len(method):], " \t:")
+		if next := strings.TrimLeft(rest, "/|, "); httpMethods.Get(lex.Word(next)) {
+			rest = next
+		}
+	}
+	if len(methods) == 0 || !strings.HasPrefix(rest, "/") {
+		return nil, s, false
+	}
+	end := strings.IndexFunc(rest, func(r rune) bool { return r == ' ' || r == '\t' || r == ',' || r == '(' || r > 0x7f })
+	if end < 0 {
+		end = len(rest)
+	}
+	for _, method := range methods {
+		endpoints = append(endpoints, Endpoint{method, routePath(rest[:end])})
+	}
+	return endpoints, lex.TrimLead(strings.TrimLeft(rest[end:], " \t#/")), true
+}
+
+// routePath drops the query, and spells ":id", "[id]" and "<int:id>" as "{id}".
+func routePath(path string) string {
+	path, _, _ = strings.Cut(path, "?")
+	segments := strings.Split(strings.TrimRight(path, ":.;"), "/")
+	for i, segment := range segments {
+		if segment == "" || strings.IndexByte(":[<", segment[0]) < 0 {
+			continue
+		}
+		name := strings.Trim(segment, ":[]<>.")
+		segments[i] = "{" + name[strings.LastIndexByte(name, ':')+1:] + "}"
+	}
+	return strings.Join(segments, "/")
+}
+
+// findEndpoints finds a route that opens or ends a line, and returns the line's other words.
+func findEndpoints(text string) (endpoints []Endpoint, rest string) {
+	if !strings.Contains(text, "/") {
+		return nil, text
+	}
+	plain := lex.Plain(text)
+	_, start, _ := httpMethods.Find(plain)
+	if start < 0 {
+		return nil, text
+	}
+	endpoints, after, ok := cutEndpoints(plain[start:])
+	before := lex.Trim(strings.TrimRight(plain[:start], " -(（"))
+	if after = strings.TrimLeft(after, ")）. "); !ok || before != "" && after != "" && before == strings.TrimSpace(plain[:start]) {
+		return nil, text
+	}
+	return endpoints, strings.TrimSpace(before + " " + after)
+}

@@ -1,0 +1,176 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+)
+
+// finish settles what could only be known with the whole model in hand.
+func (m *model) finish(e *entity) Entity {
+	e.markKey()
+	for _, f := range e.fields {
+		m.settleField(e, f)
+	}
+	m.settleIndexes(e)
+	m.settleRelations(e)
+	e.Fields = make([]Field, len(e.fields))
+	for i, f := range e.fields {
+		e.addFieldRules(f)
+		e.Fields[i] = f.Field
+	}
+	e.Rules = distinct(e.Rules, func(s Statement) string { return s.Text })
+	slices.SortStableFunc(e.Rules, func(a, b Statement) int { return m.compare(a.Pos, b.Pos) })
+	switch {
+	case len(e.fields) == 0:
+		m.ask(e.Pos, e.Name, e.Name+" has no stated fields", fmt.Sprintf("list them, as in `%s(id, name)`", e.Table))
+	case e.declarations[0].incomplete:
+		m.ask(e.Pos, e.Name, "the list of the attributes of "+e.Name+" is left open", "list all of its fields")
+	}
+	return e.Entity
+}
+
+func distinct[T any, K comparable](list []T, key func(T) K) []T {
+	if len(list) < 2 {
+		return list
+	}
+	seen := make(map[K]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		repeated := seen[key(item)]
+		seen[key(item)] = true
+		return repeated
+	})
+}
+
+// markKey takes "id" for the key of an inline entity, which has little room to say so.
+func (e *entity) markKey() {
+	if id := cmp.Or(e.byName["id"], e.byName["ID"]); id != nil && isID(id.Name) && e.declarations[0].inline &&
+		!slices.ContainsFunc(e.fields, func(f *field) bool { return f.PrimaryKey }) {
+		id.PrimaryKey = true
+	}
+}
+
+func (e *entity) addFieldRules(f *field) {
+	for _, rule := range f.rules {
+		e.Rules = append(e.Rules, Statement{f.Name + ": " + rule, f.Pos})
+	}
+	f.rules = nil
+}
+
+func (m *model) settleField(e *entity, f *field) {
+	if f.Type == Int && f.Enum == nil && strings.EqualFold(f.RawType, "tinyint(1)") && (f.Default == nil || truthWords.Get(f.Default.Value) != "") && !f.namesAChoice() {
+		f.Type = Bool
+	}
+	if f.Type == Bool || f.Type == JSON {
+		f.Enum, f.Min, f.Max = nil, nil, nil
+	}
+	if f.Type != String && f.Type != "" {
+		f.MinLength, f.MaxLength = 0, 0
+	}
+	f.settleDefault()
+	if f.Column == f.Name {
+		f.Column = ""
+	}
+	switch subject := e.Name + "." + f.Name; {
+	case f.PrimaryKey:
+		f.Nullable = false
+	case f.Required && (f.Nullable || f.nullDefault):
+		m.ask(f.Pos, subject, subject+" is required, but it is also nullable or defaults to NULL; it is taken as required", "say one or the other")
+		f.Nullable = false
+	case f.nullDefault:
+		f.Nullable = true
+	}
+	f.Generated = f.Generated && !f.Supplied
+	m.settleReference(f)
+	if f.uniquePer != "" {
+		m.settleUniquePer(e, f)
+	}
+	if f.indexed && !f.Unique && !f.PrimaryKey {
+		e.Indexes = append(e.Indexes, Index{Fields: []string{f.Name}, Pos: f.Pos})
+	}
+}
+
+func (m *model) settleReference(f *field) {
+	if f.References == nil {
+		return
+	}
+	reference := f.reference()
+	target := m.find(reference.Entity)
+	if target == nil {
+		return
+	}
+	reference.Entity = target.Name
+	if column := target.field(reference.Field); column != nil {
+		reference.Field = column.Name
+	} else if reference.Field != "" && len(target.fields) > 0 {
+		m.warn(f.Pos, fmt.Sprintf("%q refers to %s.%s, which is not a field", brief(f.Name), target.Name, brief(reference.Field)),
+			didYouMean(reference.Field, target.fieldNames())+"name one of its fields")
+	}
+}
+
+func (e *entity) fieldNames() []string {
+	names := make([]string, 0, len(e.fields))
+	for _, f := range e.fields[:min(len(e.fields), 64)] {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// settleUniquePer makes "unique per dock" an index on the field and dock_id.
+func (m *model) settleUniquePer(e *entity, f *field) {
+	scope := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(f.uniquePer, "a "), "the "), "each ")
+	switch other := cmp.Or(e.field(scope), e.field(words.Flat(scope)+"id")); {
+	case other != nil && other != f:
+		e.Indexes = append(e.Indexes, Index{Fields: []string{other.Name, f.Name}, Unique: true, Pos: f.Pos})
+	default:
+		f.addRule("unique per " + f.uniquePer)
+	}
+}
+
+// settleIndexes spells each index with its fields' names, and moves a unique rule on one field to that field.
+func (m *model) settleIndexes(e *entity) {
+	kept := e.Indexes[:0]
+	for _, index := range e.Indexes {
+		names := make([]string, 0, len(index.Fields))
+		for _, name := range index.Fields {
+			if f := e.field(name); f != nil {
+				names = append(names, f.Name)
+			} else {
+				m.warn(index.Pos, fmt.Sprintf("this index names %q, which is not a field of %s", brief(name), e.Name),
+					didYouMean(name, e.fieldNames())+"add the field")
+			}
+		}
+		switch {
+		case len(names) < len(index.Fields) && index.Unique:
+			e.Rules = append(e.Rules, Statement{"UNIQUE (" + strings.Join(index.Fields, ", ") + ")", index.Pos})
+		case len(names) < len(index.Fields) || len(names) == 0:
+		case len(names) == 1 && index.Unique:
+			e.field(names[0]).Unique = true
+		default:
+			index.Fields = names
+			kept = append(kept, index)
+		}
+	}
+	if e.Indexes = distinct(kept, func(i Index) string { return fmt.Sprint(i.Fields, i.Unique) }); len(e.Indexes) == 0 {
+		e.Indexes = nil
+	}
+}
+
+func (m *model) settleRelations(e *entity) {
+	for i := range e.Relations {
+		relation := &e.Relations[i]
+		if target := m.find(relation.Entity); target != nil {
+			relation.Entity = target.Name
+		}
+		if through := m.find(relation.Through); through != nil {
+			relation.Through = through.Name
+		}
+	}
+	slices.SortStableFunc(e.Relations, func(a, b Relation) int {
+		return boolOrder(a.OnDelete == "" && a.Through == "", b.OnDelete == "" && b.Through == "")
+	})
+	e.Relations = distinct(e.Relations, func(r Relation) [2]string { return [2]string{string(r.Kind), r.Entity} })
+}

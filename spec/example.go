@@ -1,0 +1,85 @@
+package spec
+
+import (
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+var (
+	exampleLeads = lex.NewSet("example|examples|e.g.|for example|示例|例如|例|范例")
+	outcomeMarks = lex.NewSet("→|->|=>|⇒|==|=|returns|return|gives|yields|should return|is|返回|得到|回传")
+	failureWords = lex.NewSet("error|an error|fails|raises|throws|err|错误|报错|失败|抛出|异常")
+	failureMarks = lex.NewSet("fails|raises|throws|报错|失败|抛出")
+)
+
+// parseExample reads "`twice(4)` → `8`", or several of them parted by semicolons or commas.
+func parseExample(text string) ([]Example, bool) {
+	if !strings.ContainsAny(text, "(（") {
+		return nil, false
+	}
+	text = lex.Narrow(lex.Unmark(text))
+	if _, size := exampleLeads.Prefix(lex.Fold(text)); size > 0 {
+		text = lex.TrimLead(text[size:])
+	}
+	var examples []Example
+	for _, part := range lex.Split(withoutBackticks(text), ";,") {
+		example, ok := oneExample(part)
+		if !ok {
+			example, ok = oneExample(withoutBackticks(text))
+			return []Example{example}, ok && len(examples) == 1
+		}
+		examples = append(examples, example)
+	}
+	return examples, len(examples) > 0
+}
+
+// withoutBackticks leaves those that stand inside quotes, where they are part of a value.
+func withoutBackticks(s string) string {
+	var out strings.Builder
+	for {
+		i := strings.IndexAny(s, "`\"")
+		if i < 0 {
+			return out.String() + s
+		}
+		_, size := lex.Quoted(s[i:])
+		if s[i] == '"' {
+			size = max(size, 1)
+		}
+		out.WriteString(s[:i+size])
+		s = s[i+max(size, 1):]
+	}
+}
+
+func oneExample(s string) (Example, bool) {
+	name := lex.Ident(s)
+	list, rest, ok := lex.Group(s[len(name):])
+	if !ok || !lex.IsIdent(name) || s[len(name)] != '(' {
+		return Example{}, false
+	}
+	rest = strings.TrimSpace(rest)
+	_, size := outcomeMarks.Prefix(lex.Fold(rest))
+	if size == 0 && !failureMarks.Starts(lex.Fold(rest)) {
+		return Example{}, false
+	}
+	example := Example{Function: name, Args: lex.Split(list, ","), Result: strings.TrimRight(strings.TrimSpace(rest[size:]), ".。")}
+	if _, size := failureWords.Prefix(lex.Fold(example.Result)); size > 0 {
+		example.Fails, example.Result = true, lex.TrimLead(example.Result[size:])
+	} else if word := lex.Word(example.Result); len(word) > 3 && strings.HasPrefix(word, "Err") && lex.IsUpper(word[3]) ||
+		strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception") {
+		example.Fails = true
+	}
+	// "twice(n) -> int" is a signature.
+	_, isSignature := parseSignature(name + "(" + list + ")")
+	hasValue := example.Fails || example.Result != "" && (!looksLikeType(example.Result) || isValue(example.Result))
+	for _, argument := range example.Args {
+		isSignature = isSignature && !isValue(argument[strings.IndexByte(argument, '=')+1:])
+	}
+	return example, (example.Fails || example.Result != "") && (!isSignature || hasValue && (len(example.Args) == 0 || isValue(example.Result)))
+}
+
+func isValue(s string) bool {
+	s = strings.TrimSpace(s)
+	_, isBool := boolLiteral(s)
+	return s != "" && (isBool || nullWords.Get(lex.Fold(s)) || strings.IndexByte("\"'[{-0123456789", s[0]) >= 0 && !strings.HasPrefix(s, "[]") || s == "[]")
+}

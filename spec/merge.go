@@ -1,0 +1,414 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+)
+
+// entity is an Entity while its declarations are being merged.
+type entity struct {
+	Entity
+	declarations []*declaration
+	fields       []*field
+	byName       map[string]*field
+}
+
+// model finds entities by any of their names.
+type model struct {
+	*reader
+	entities []*entity
+	byKey    map[string]*entity
+	keys     map[string]string    // remembers entityKey, which is slow
+	byField  map[string][]*entity // built when first needed
+}
+
+func (m *model) key(name string) string {
+	key, ok := m.keys[name]
+	if !ok {
+		key = entityKey(name)
+		m.keys[name] = key
+	}
+	return key
+}
+
+func (m *model) find(name string) *entity {
+	if name == "" {
+		return nil
+	}
+	return m.byKey[m.key(name)]
+}
+
+func (e *entity) field(name string) *field {
+	if f := e.byName[name]; f != nil {
+		return f
+	}
+	return e.byName[words.Flat(name)]
+}
+
+func (r *reader) finishEntities() {
+	m := model{reader: r, byKey: map[string]*entity{}, keys: map[string]string{}}
+	m.inherit()
+	m.adoptHeadings()
+	m.group()
+	for _, e := range m.entities {
+		m.name(e)
+	}
+	for _, e := range m.entities {
+		m.mergeFields(e)
+	}
+	m.applyNotes()
+	for _, e := range m.entities {
+		r.spec.Entities = append(r.spec.Entities, m.finish(e))
+	}
+}
+
+// adoptHeadings gives a heading's names to the code under it, and makes an entity of one that is listed with no fields.
+func (m *model) adoptHeadings() {
+	for _, s := range m.subjects {
+		reason := ""
+		if notStored.In(lex.Fold(s.description)) || notStored.In(lex.Fold(s.title)) {
+			reason = "the spec says that it is not stored"
+		}
+		for _, d := range s.declarations {
+			d.doubt = cmp.Or(reason, d.doubt)
+		}
+		switch {
+		case s.name == "":
+		case len(s.declarations) > 0:
+			m.adopt(s)
+		case s.listed && !s.hasCode && !s.hasParts || s.marked && s.direct && !s.hasCode && !s.hasParts:
+			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason})
+		}
+	}
+}
+
+func (m *model) adopt(s *subject) {
+	var likely []*declaration
+	for _, d := range s.declarations {
+		if d.pos == s.pos {
+			return
+		}
+		if m.key(d.name) == m.key(s.name) {
+			likely = []*declaration{d}
+			break
+		}
+		if d.doubt == "" {
+			likely = append(likely, d)
+		}
+	}
+	if len(likely) != 1 {
+		return
+	}
+	d := likely[0]
+	same := m.key(d.name) == m.key(s.name)
+	if same || s.marked || s.direct && lex.HasWide(s.name) {
+		d.description = cmp.Or(d.description, s.description)
+		d.table = cmp.Or(d.table, s.table)
+		d.aliases = append(d.aliases, s.aliases...)
+		if !same {
+			d.aliases = append(d.aliases, s.name)
+		}
+	}
+}
+
+// group puts the declarations of each entity together.
+func (m *model) group() {
+	for _, d := range m.declarations {
+		if d.doubt == "" && !d.adds && d.form != formProse {
+			m.place(d, true)
+		}
+	}
+	m.indexLooseNames()
+	for _, d := range m.declarations {
+		if d.entity == nil && d.doubt == "" && !d.adds {
+			if d.doubt = m.whyCollection(d); d.doubt == "" {
+				m.place(d, true)
+			}
+		}
+	}
+	for _, d := range m.declarations {
+		switch {
+		case d.entity != nil || (d.adds || !strings.Contains(d.doubt, "not stored")) && m.place(d, false):
+		case d.adds && len(d.fields) > 0:
+			m.ask(d.pos, entityName(d.name), fmt.Sprintf("fields are added to %q, which the spec does not define", d.name),
+				"describe the whole table, or pass the document that does")
+		case !d.adds:
+			m.skip(d.pos, d.name, d.doubt)
+		}
+	}
+	for _, e := range m.entities {
+		slices.SortStableFunc(e.declarations, func(a, b *declaration) int {
+			return cmp.Or(boolOrder(a.adds, b.adds), boolOrder(len(a.fields) == 0, len(b.fields) == 0), boolOrder(a.doubt != "", b.doubt != ""), int(b.form-a.form))
+		})
+		e.Pos = e.declarations[0].pos
+	}
+	slices.SortStableFunc(m.entities, func(a, b *entity) int { return m.compare(a.Pos, b.Pos) })
+}
+
+func boolOrder(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+// indexLooseNames lets "user" find "sys_user", where nothing else goes by that name.
+func (m *model) indexLooseNames() {
+	for _, e := range m.entities {
+		d := e.declarations[0]
+		if rest, ok := strings.CutPrefix(d.table, "sys_"); ok && m.find(rest) == nil {
+			m.byKey[m.key(rest)] = e
+		}
+	}
+}
+
+// whyCollection tells "Boat List" from an entity, when it has no key and Boat is one.
+func (m *model) whyCollection(d *declaration) string {
+	phrase := lex.Fold(strings.Join(words.Split(d.name), " "))
+	if _, at := collections.Suffix(phrase); at > 0 && at < len(phrase) && m.find(phrase[:at]) != nil && !d.hasKey() &&
+		!slices.ContainsFunc(d.fields, func(f *field) bool { return strings.EqualFold(f.Name, "name") || strings.EqualFold(f.Name, "title") }) {
+		return "it is a collection of another entity"
+	}
+	return ""
+}
+
+func (m *model) place(d *declaration, create bool) bool {
+	e := cmp.Or(m.find(d.table), m.find(d.name))
+	if e == nil && d.twin != nil {
+		e = d.twin.entity
+	}
+	for _, alias := range d.aliases {
+		// Two tables may share a translation, so that alone joins only what has no other name.
+		if other := m.find(alias); e == nil && other != nil && (lex.IsASCII(alias) || d.form == formProse || lex.HasWide(other.declarations[0].name)) {
+			e = other
+		}
+	}
+	if e == nil && create {
+		e = &entity{}
+		m.entities = append(m.entities, e)
+	}
+	if e == nil {
+		return false
+	}
+	d.entity, e.declarations = e, append(e.declarations, d)
+	for i, name := range append([]string{d.table, d.name}, d.aliases...) {
+		if name != "" && (m.find(name) == nil || i < 2 && create) {
+			m.byKey[m.key(name)] = e
+		}
+	}
+	return true
+}
+
+// name prefers a name that the author wrote as one to a name made from the table's.
+func (m *model) name(e *entity) {
+	written := e.declarations[0].name
+	rank := func(name string, d *declaration) int {
+		return boolOrder(!lex.HasWide(name), false)*2 + boolOrder(name != d.table && d.form != formDiagram, false)
+	}
+	best := rank(written, e.declarations[0])
+	for _, d := range e.declarations {
+		if r := rank(d.name, d); r > best && !d.adds {
+			written, best = d.name, r
+		}
+		e.Table, e.Description = cmp.Or(e.Table, d.table), cmp.Or(e.Description, d.description)
+	}
+	e.Name = entityName(written)
+	if e.Table == "" {
+		e.Table = tableName(written)
+	}
+	seen := map[string]bool{m.key(written): true, m.key(e.Table): true}
+	for _, d := range e.declarations {
+		for _, alias := range append([]string{d.name}, d.aliases...) {
+			if !seen[m.key(alias)] {
+				seen[m.key(alias)], e.Aliases = true, append(e.Aliases, alias)
+			}
+		}
+	}
+}
+
+func (m *model) mergeFields(e *entity) {
+	base := e.declarations[0]
+	e.byName = make(map[string]*field, 2*len(base.fields))
+	for _, d := range e.declarations {
+		e.Indexes, e.Relations, e.Rules = append(e.Indexes, d.indexes...), append(e.Relations, d.relations...), append(e.Rules, d.rules...)
+		var fresh []*field
+		for _, f := range m.withoutRepeats(d.fields) {
+			m.resolveType(f)
+			switch known := cmp.Or(e.field(f.Name), e.field(f.Column)); {
+			case m.asRelation(e, d, f):
+			case known != nil:
+				m.mergeField(e, known, f, d.form == formProse || d.form == formDiagram)
+			case d.form == formProse && base.form != formProse && !d.adds:
+				e.addFieldRules(f)
+			case d.doubt == "" || d == base:
+				fresh = append(fresh, f)
+			}
+		}
+		e.add(fresh)
+		if d != base && !d.adds && len(fresh) > 0 && base.form != formProse {
+			m.askOfExtraFields(e, base, fresh)
+		}
+		if d.form == formProse && base.form != formProse && len(d.fields) > 0 && !d.adds {
+			m.skip(d.pos, "the attributes of "+e.Name+" in prose", "its fields are declared on "+cite(base.pos, d.pos))
+		}
+	}
+}
+
+func (e *entity) add(fields []*field) {
+	for _, f := range fields {
+		e.fields, e.byName[f.Name] = append(e.fields, f), f
+	}
+	for _, f := range fields {
+		for _, name := range []string{f.Name, f.Column} {
+			if flat := words.Flat(name); flat != "" && e.byName[flat] == nil {
+				e.byName[flat] = f
+			}
+		}
+	}
+}
+
+func (m *model) askOfExtraFields(e *entity, base *declaration, fresh []*field) {
+	names := make([]string, len(fresh))
+	for i, f := range fresh {
+		names[i] = f.Name
+	}
+	m.ask(fresh[0].Pos, e.Name, fmt.Sprintf("%s has %s on line %d, but not where it is declared on %s; all the fields are kept",
+		e.Name, lex.Shorten(strings.Join(names, ", "), 200), fresh[0].Line, cite(base.pos, fresh[0].Pos)), "list the same fields in both places")
+}
+
+// resolveType gives a field the values of the enum that its type names.
+func (m *model) resolveType(f *field) {
+	if f.Enum != nil || f.list || len(m.enums) == 0 {
+		return
+	}
+	if values := m.enums[words.Flat(f.typeName)]; values != nil && !f.knownType {
+		f.setEnum(values)
+	}
+}
+
+// asRelation takes a field whose type is another entity for a link, where the form or a fuller declaration says that it is no column.
+func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
+	if f.typeName == "" || f.Enum != nil || f.knownType && !f.list || typeNames.Get(lex.Fold(f.typeName)) != "" {
+		return false
+	}
+	target := m.find(f.typeName)
+	if target == nil || !d.dropsLinks && (d == e.declarations[0] || e.field(f.Name) != nil) {
+		return false
+	}
+	if f.list {
+		e.Relations = append(e.Relations, Relation{Kind: HasMany, Entity: target.Name, Pos: f.Pos})
+	}
+	return true
+}
+
+// mergeField adds what other says to kept. Where they disagree kept stands, and a question cites both.
+func (m *model) mergeField(e *entity, kept, other *field, sketch bool) {
+	var conflicts []string
+	differ := func(what, a, b string) {
+		if a != "" && b != "" && a != b {
+			conflicts = append(conflicts, fmt.Sprintf("%s is %s on %s and %s on line %d", what, brief(a), cite(kept.Pos, other.Pos), brief(b), other.Line))
+		}
+	}
+	switch {
+	case kept.Type == "" && other.Type != "" && (!kept.number || other.numeric()), kept.Type == String && other.Type == Enum:
+		kept.Type, kept.RawType = other.Type, cmp.Or(kept.RawType, other.RawType)
+	case !sketch && !compatible(kept, other):
+		differ("its type", kept.RawType, other.RawType)
+	}
+	kept.settleDefault()
+	other.Enum, other.Type = orFirst(other.Enum, kept.Enum), kept.Type
+	other.settleDefault()
+	if !kept.PrimaryKey && !kept.Generated && kept.Default == nil {
+		differ("it", kept.nullability(), other.nullability())
+	}
+	differ("its greatest length", describeSize(kept.MaxLength), describeSize(other.MaxLength))
+	differ("its default", kept.Default.describe(), other.Default.describe())
+	differ("the list of its values", describeValues(kept.Enum), describeValues(other.Enum))
+	kept.fillFrom(other)
+	if len(conflicts) > 0 {
+		m.ask(other.Pos, e.Name+"."+kept.Name, fmt.Sprintf("%s.%s is described twice: %s; the first is used", e.Name, kept.Name,
+			strings.Join(conflicts, ", and ")), "make the two agree")
+	}
+}
+
+func orFirst[T any](a, b []T) []T {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+// compatible allows for the way that languages and databases spell each other's types.
+func compatible(a, b *field) bool {
+	carried := func(x, y *field) bool {
+		return x.Type == String && !y.numeric() && y.Type != Bool || x.Type == Int && (y.Type == Bool || y.Type == Enum || y.Type == Time) ||
+			x.Type == Float && y.Type == Decimal || x.Type == Date && y.Type == Time || x.Type == String && y.Type == Decimal
+	}
+	return a.Type == b.Type || a.Type == "" || b.Type == "" || carried(a, b) || carried(b, a)
+}
+
+func (f *field) nullability() string {
+	switch {
+	case f.Required:
+		return "required"
+	case f.Nullable:
+		return "nullable"
+	}
+	return ""
+}
+
+func describeSize(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprint(n)
+}
+
+func (d *Default) describe() string {
+	if d == nil || d.Kind == DefaultExpression {
+		return ""
+	}
+	return fmt.Sprintf("%q", cmp.Or(d.Value, strings.TrimPrefix(string(d.Kind), string(DefaultLiteral))))
+}
+
+func describeValues(values []EnumValue) string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = v.Value
+	}
+	slices.Sort(names)
+	return strings.Join(names, "/")
+}
+
+func (f *field) fillFrom(other *field) {
+	if f.nullability() == "" {
+		f.Required, f.Nullable = other.Required, other.Nullable
+	}
+	f.PrimaryKey, f.Unique, f.indexed = f.PrimaryKey || other.PrimaryKey, f.Unique || other.Unique, f.indexed || other.indexed
+	f.Generated, f.Supplied, f.AutoUpdate = f.Generated || other.Generated, f.Supplied || other.Supplied, f.AutoUpdate || other.AutoUpdate
+	f.MinLength, f.MaxLength = cmp.Or(f.MinLength, other.MinLength), cmp.Or(f.MaxLength, other.MaxLength)
+	if f.Precision == 0 {
+		f.Precision, f.Scale = other.Precision, other.Scale
+	}
+	if other.Min != nil {
+		f.setMin(*other.Min)
+	}
+	if other.Max != nil {
+		f.setMax(*other.Max)
+	}
+	f.Default, f.Enum = cmp.Or(f.Default, other.Default), orFirst(f.Enum, other.Enum)
+	f.Column, f.Description, f.uniquePer = cmp.Or(f.Column, other.Column), cmp.Or(f.Description, other.Description), cmp.Or(f.uniquePer, other.uniquePer)
+	if theirs := other.References; theirs != nil {
+		ours := f.reference()
+		*ours = Reference{cmp.Or(ours.Entity, theirs.Entity), cmp.Or(ours.Field, theirs.Field), cmp.Or(ours.OnDelete, theirs.OnDelete)}
+	}
+	f.rules = append(f.rules, other.rules...)
+}

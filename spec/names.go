@@ -1,0 +1,245 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+)
+
+// naming is what a heading or a declaration calls an entity.
+type naming struct {
+	name    string // as written: "Boat Hire", "boats", "船只"
+	table   string // only where it is stated
+	aliases []string
+	marked  bool // the words say that it is a table or an entity
+}
+
+var (
+	namePrefixes = lex.NewSet("requirement:|entity:|table:|model:|collection:|table/collection:|new table:|new entity:|data model:|" +
+		"table name:|表:|表名:|实体:|数据表:|资料表:|需求:|新增表:")
+	nameSuffixes = lex.NewSet("table|model|entity|collection|schema|table schema|entity structure|table structure|data model|" +
+		"join table|junction table|association table|pivot table|link table|join table schema|table definition|fields|" +
+		"data structure|entity model|表|数据表|资料表|实体|模型|表结构|数据模型|数据结构|表设计|实体类|集合|字段|テーブル")
+	weakSuffixes = lex.NewSet("interface|type|struct|class|object|structure|definition|enum|结构|接口|类型|对象|枚举")
+	// remarks stand in brackets after a name, and are no name themselves.
+	remarks = lex.NewSet("new|existing|modified|updated|extended|extension|unchanged|optional|core|main|root|aggregate|enum|" +
+		"table|entity|model|join|junction|association|pivot|embedded|value object|derived|computed|virtual|view|abstract|" +
+		"implemented|done|draft|mvp|sql|typescript|prisma|sqlite|postgresql|mysql|backend|frontend|database|db|" +
+		"新增|现有|已有|既有|修改|扩展|可选|核心|已实现")
+	notTables     = lex.NewSet("列表|图表|报表|代表|发表|一览表|对照表")
+	tablePrefixes = []string{"t_", "tb_", "tbl_"}
+	stopWords     = lex.NewSet("the|a|an|of|for|with|to|in|on|by|is|are|and|or|how|why|what|when|all|new|no|from|&|vs")
+)
+
+const longestName = 120
+
+// nameIn reads the name in a tidied heading. The name is empty where the heading is more like a sentence.
+func nameIn(title string) naming {
+	var n naming
+	if len(title) > longestName {
+		return n
+	}
+	if lex.IsWord(title) {
+		n.add(title)
+		return n
+	}
+	if _, size := namePrefixes.Prefix(lex.Fold(title)); size > 0 {
+		n.marked = !strings.HasPrefix(lex.Fold(title), "req") && !strings.HasPrefix(title, "需求") && !strings.HasPrefix(lex.Fold(title), "data")
+		title = strings.TrimSpace(title[size:])
+	}
+	var asides []string
+	for range 3 {
+		if head, aside, tail, ok := cutAside(title); ok {
+			title, asides = strings.TrimSpace(head+" "+tail), append(asides, aside)
+		}
+	}
+	for _, dash := range []string{" - ", " — ", " – ", "——", ": ", ":", " / "} {
+		if head, tail, ok := strings.Cut(title, dash); ok {
+			if title = head; lex.HasWide(head) != lex.HasWide(tail) {
+				asides = append(asides, tail)
+			}
+		}
+	}
+	if !n.addPhrase(title) {
+		return naming{}
+	}
+	for _, aside := range asides {
+		n.addAside(aside)
+	}
+	return n
+}
+
+// addPhrase takes a name, or a Chinese name beside an identifier, with any word such as "table" around it.
+func (n *naming) addPhrase(phrase string) bool {
+	phrase = strings.TrimSpace(phrase)
+	if rest, ok := strings.CutPrefix(phrase, "表"); ok && lex.IsWord(strings.Trim(rest, " `")) {
+		phrase, n.marked = rest, true
+	}
+	if first, rest, _ := strings.Cut(phrase, " "); strings.EqualFold(first, "table") && strings.ContainsAny(rest, "`_") || first == "The" {
+		phrase, n.marked = rest, n.marked || first != "The"
+	}
+	phrase = n.withoutSuffix(phrase)
+	if !lex.HasWide(phrase) {
+		return n.addLatin(phrase)
+	}
+	start := strings.IndexFunc(phrase, lex.IsWide)
+	end := len(strings.TrimRightFunc(phrase, func(r rune) bool { return !lex.IsWide(r) }))
+	before, after := strings.TrimSpace(phrase[:start]), strings.TrimSpace(phrase[end:])
+	switch latin := cmp.Or(after, before); {
+	case len(latin) > 2 && lex.IsWord(strings.Trim(latin, "`")) && (latin != strings.ToUpper(latin) || strings.Contains(latin, "_")):
+		n.add(strings.Trim(latin, "`"))
+		phrase = n.withoutSuffix(strings.TrimSpace(strings.Replace(phrase, latin, "", 1)))
+	case !lex.IsIdent(strings.ReplaceAll(strings.ReplaceAll(phrase, " ", ""), "-", "")) || len(phrase) > 36:
+		return false
+	}
+	n.add(strings.Trim(phrase, "` "))
+	return true
+}
+
+func (n *naming) withoutSuffix(phrase string) string {
+	folded := lex.Fold(phrase)
+	if _, at := notTables.Suffix(folded); at < len(phrase) {
+		return phrase
+	}
+	if _, at := nameSuffixes.Suffix(folded); at < len(phrase) && at > 0 {
+		suffix := folded[at:]
+		n.marked = n.marked || strings.Contains(suffix, "table") || strings.Contains(suffix, "entity") ||
+			strings.Contains(suffix, "表") || strings.HasPrefix(suffix, "实体")
+		return strings.TrimSpace(phrase[:at])
+	}
+	if _, at := weakSuffixes.Suffix(folded); at < len(phrase) && at > 0 && (lex.IsASCII(phrase[:at]) && folded[at:] != "type" || phrase[0] == '`') {
+		return strings.TrimSpace(phrase[:at])
+	}
+	return phrase
+}
+
+func (n *naming) addLatin(phrase string) bool {
+	phrase = strings.Trim(phrase, "`\"")
+	if dot := strings.LastIndexByte(phrase, '.'); dot > 0 && qualifiedName(phrase) == phrase {
+		phrase = phrase[dot+1:]
+	}
+	parts := strings.Fields(phrase)
+	for _, part := range parts {
+		if !lex.IsIdent(strings.ReplaceAll(part, "-", "_")) || len(parts) > 1 && stopWords.Get(lex.Fold(part)) {
+			return false
+		}
+	}
+	if len(parts) == 0 || len(parts) > 4 {
+		return false
+	}
+	n.add(phrase)
+	return true
+}
+
+func (n *naming) addAside(aside string) {
+	aside, _, _ = strings.Cut(aside, ",")
+	folded := lex.Fold(aside)
+	if _, size := namePrefixes.Prefix(folded); size > 0 {
+		aside, folded, n.marked = strings.TrimSpace(aside[size:]), strings.TrimSpace(folded[size:]), true
+	}
+	_, suffix := nameSuffixes.Suffix(folded)
+	switch _, size := remarks.Prefix(folded); {
+	case suffix == 0, size > 0 && (size == len(folded) || folded[size] == ' '):
+		n.marked = n.marked || strings.HasSuffix(folded, "table")
+	case lex.HasWide(aside) != lex.HasWide(n.name), strings.ContainsAny(aside, "`_") && n.table == "",
+		lex.IsWord(aside) && words.Stem(aside) == words.Stem(n.name):
+		n.addPhrase(aside)
+	}
+}
+
+// add takes one more name. An identifier outranks Chinese, and one in lower case is also the table's name.
+func (n *naming) add(name string) {
+	if name == "" || nameSuffixes.Get(lex.Fold(name)) && n.name != "" {
+		return
+	}
+	if lex.IsWord(name) && (name == strings.ToLower(name) || strings.Contains(name, "_")) {
+		n.table = cmp.Or(n.table, name)
+	}
+	switch {
+	case n.name == "":
+		n.name = name
+	case lex.HasWide(n.name) && !lex.HasWide(name):
+		n.name, n.aliases = name, append(n.aliases, n.name)
+	case name != n.table && !slices.Contains(n.aliases, name):
+		n.aliases = append(n.aliases, name)
+	}
+}
+
+func named(name string) naming {
+	var n naming
+	n.add(name)
+	return n
+}
+
+func withoutTablePrefix(name string) string {
+	for _, prefix := range tablePrefixes {
+		if len(name) > len(prefix) && strings.EqualFold(name[:len(prefix)], prefix) {
+			return name[len(prefix):]
+		}
+	}
+	return name
+}
+
+// entityKey is equal for every spelling of one entity's name.
+func entityKey(name string) string {
+	if !lex.IsASCII(name) {
+		name = strings.TrimSuffix(lex.Fold(name), "表")
+	}
+	return words.Stem(withoutTablePrefix(name))
+}
+
+// entityName spells a name in the singular, as in "BoatHire". It keeps the author's capitals.
+func entityName(written string) string {
+	written = withoutTablePrefix(written)
+	parts := words.Split(written)
+	if len(parts) == 0 {
+		return written
+	}
+	last := len(parts) - 1
+	singular := words.Singular(parts[last])
+	if singular == parts[last] && lex.IsIdent(written) && !strings.Contains(written, "_") && lex.IsUpper(written[0]) && written != strings.ToUpper(written) {
+		return written
+	}
+	parts[last] = singular
+	for i, part := range parts {
+		parts[i] = words.Title(part)
+	}
+	return strings.Join(parts, "")
+}
+
+func tableName(name string) string {
+	parts := words.Split(name)
+	if len(parts) > 0 {
+		parts[len(parts)-1] = words.Plural(parts[len(parts)-1])
+	}
+	return strings.Join(parts, "_")
+}
+
+var (
+	transferSuffixes = lex.NewSet("dto|vo|props|params|parameters|payload|response|resp|req|input|output|service|repository|repo|" +
+		"controller|handler|manager|options|filters|args|api|component|hook|validator|exception|actions|view model|ref|client impl|" +
+		"form data|form values|参数|响应|请求体|返回值")
+	transientSuffixes = lex.NewSet("request|state|config|configuration|result|results|summary|error|errors|context|form|filter|" +
+		"query|stats|statistics|store|client|provider|adapter|engine|view|criteria|status|list|data|info|metrics|pagination|" +
+		"page|action|event|option|base|请求|结果|配置|状态")
+	transferPrefixes = lex.NewSet("create|update|delete|get|new|patch|add|edit|paginated|use|validate")
+)
+
+// whyNotStored tells a transfer object or a piece of UI state by its name. It is empty for a likely entity.
+func whyNotStored(name string, hasKey bool) string {
+	parts := words.Split(name)
+	phrase := lex.Fold(strings.Join(parts, " "))
+	_, transfer := transferSuffixes.Suffix(phrase)
+	_, transient := transientSuffixes.Suffix(phrase)
+	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || parts[len(parts)-1] == "create" || parts[len(parts)-1] == "update" && !hasKey)
+	switch {
+	case transfer < len(phrase) && (transfer > 0 || !hasKey), verb && (!hasKey || transient < len(phrase)), hasKey && slices.Contains(parts, "with"):
+		return "its name marks it as a transfer object or a service, not stored data"
+	case transient < len(phrase) && !hasKey && (transient > 0 || phrase != "event"):
+		return "it has no key, and its name marks it as state, settings or a result"
+	}
+	return ""
+}

@@ -1,0 +1,206 @@
+// Package spec reads Markdown specs, as people write them, into a description of their entities
+// and requirements. It uses no model and guesses nothing: what it cannot read becomes a warning,
+// a question or a rule in prose. The forms that it reads are listed in docs/spec-format.md.
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/textenc"
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+// reader gathers what the documents state, for finish to put together.
+type reader struct {
+	spec     Spec
+	failures []Diagnostic
+	texts    map[string]string
+	order    map[string]int // of the files
+
+	file   string
+	scopes []scope
+	titled bool // the current file's title has been passed
+
+	declarations []*declaration
+	subjects     []*subject
+	requirements []*Requirement
+	questions    []openQuestion
+	notes        []note
+	enums        map[string][]EnumValue
+	lastQuestion *Answer // a "Q:" that waits for its "A:"
+}
+
+// Parse reads the documents as one spec. It is safe for concurrent use. A refusal
+// that has places in the text is an *Error.
+func Parse(sources ...Source) (*Spec, error) {
+	if len(sources) == 0 {
+		return nil, errNoSource
+	}
+	total := 0
+	for _, source := range sources {
+		if total += len(source.Data); total > maxBytes {
+			return nil, tooLarge(source.Name)
+		}
+	}
+	r := reader{texts: map[string]string{}, order: map[string]int{}, enums: map[string][]EnumValue{}}
+	for _, source := range sources {
+		r.readSource(source)
+	}
+	if len(r.failures) == 0 {
+		r.finish(sources[0].Name)
+	}
+	if len(r.failures) > 0 {
+		return nil, &Error{Diagnostics: r.withSources(r.failures)}
+	}
+	r.spec.Warnings = r.withSources(r.spec.Warnings)
+	spec := r.spec
+	return &spec, nil
+}
+
+func (r *reader) readSource(source Source) {
+	r.file, r.titled, r.scopes = source.Name, false, append(r.scopes[:0], scope{})
+	r.order[source.Name] = len(r.order)
+	text, err := textenc.Decode(source.Data)
+	if err != nil {
+		cause, remedy, _ := strings.Cut(err.Error(), "; ")
+		r.failures = append(r.failures, Diagnostic{Pos: r.at(1), Message: "cannot read the spec: " + cause, Hint: remedy})
+		return
+	}
+	r.texts[source.Name] = text
+	doc := md.Parse(text)
+	for _, problem := range doc.Problems {
+		if problem.Fatal {
+			r.failures = append(r.failures, Diagnostic{Pos: r.at(problem.Line), Message: problem.Message, Hint: problem.Hint})
+		} else {
+			r.warn(r.at(problem.Line), problem.Message, problem.Hint)
+		}
+	}
+	r.readFrontMatter(doc.FrontMatter)
+	r.walk(doc.Blocks)
+}
+
+// readFrontMatter takes two plain keys, for which a YAML library is not worth its start-up time.
+func (r *reader) readFrontMatter(lines []md.Line) {
+	for _, line := range lines {
+		key, value, _ := strings.Cut(line.Text, ":")
+		value, _, _ = strings.Cut(value, " #")
+		switch lex.Fold(key) {
+		case "module", "模块":
+			r.setModule(lex.Unquote(value), line.Number)
+		case "title":
+			r.spec.Title = cmp.Or(r.spec.Title, lex.Unquote(value))
+		}
+	}
+}
+
+func (r *reader) setModule(name string, line int) {
+	switch {
+	case words.Flat(name) == "":
+	case r.spec.Module == "":
+		r.spec.Module = name
+	case r.spec.Module != name:
+		r.warn(r.at(line), fmt.Sprintf("the module is already named %q, so %q is not used", r.spec.Module, name), "name it once")
+	}
+}
+
+func (r *reader) finish(firstFile string) {
+	s, start := &r.spec, Pos{firstFile, 1}
+	r.finishEntities()
+	r.finishRequirements()
+	r.finishQuestions()
+	if len(s.Entities) == 0 && len(s.Requirements) == 0 {
+		r.refuseAsEmpty(start)
+		return
+	}
+	if s.Module == "" {
+		s.Module, s.ModuleGenerated = moduleFrom(s.Title, firstFile), true
+		r.warn(start, fmt.Sprintf("the spec names no module, so it is called %q", s.Module),
+			"to choose the name, add a \"## Module\" section that holds it")
+	}
+	s.Constraints, s.Entities, s.Requirements = orEmpty(s.Constraints), orEmpty(s.Entities), orEmpty(s.Requirements)
+	s.Questions, s.Answers, s.Skipped = orEmpty(s.Questions), orEmpty(s.Answers), orEmpty(s.Skipped)
+	slices.SortStableFunc(s.Constraints, func(a, b Statement) int { return r.compare(a.Pos, b.Pos) })
+	slices.SortStableFunc(s.Skipped, func(a, b Skipped) int { return r.compare(a.Pos, b.Pos) })
+}
+
+func (r *reader) refuseAsEmpty(start Pos) {
+	message := "the spec is empty"
+	for _, text := range r.texts {
+		if strings.TrimSpace(text) != "" {
+			message = "the spec has no entity and no requirement"
+		}
+	}
+	r.failures = append(r.spec.Warnings, Diagnostic{Pos: start, Message: message, //nolint:gocritic // the warnings may say why
+		Hint: "add a line such as `books(id, title)` under \"## Data model\", or start from `coding-agent init`"})
+	for _, skipped := range r.spec.Skipped {
+		r.failures = append(r.failures, Diagnostic{Pos: skipped.Pos, Message: skipped.What + " was passed over: " + skipped.Reason})
+	}
+}
+
+var titleFillers = lex.NewSet("feature|specification|spec|design|document|doc|requirements|data|model|prd|database|schema|" +
+	"readme|md|the|a|an|stdin|inline")
+
+// moduleFrom prefers words that can be typed anywhere: those of the title, else of the file's name.
+func moduleFrom(title, file string) string {
+	for _, candidate := range []string{title, baseName(file)} {
+		var kept []string
+		for _, word := range words.Split(candidate) {
+			if lex.IsASCII(word) && !titleFillers.Get(word) && (len(kept) > 0 || !lex.IsDigit(word[0])) {
+				kept = append(kept, word)
+			}
+		}
+		if len(kept) > 0 {
+			return strings.Join(kept[:min(len(kept), 5)], "_")
+		}
+	}
+	return "store"
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+func (r *reader) at(line int) Pos { return Pos{r.file, line} }
+
+func (r *reader) compare(a, b Pos) int {
+	if a.File == b.File {
+		return a.Line - b.Line
+	}
+	return r.order[a.File] - r.order[b.File]
+}
+
+func (r *reader) warn(pos Pos, message, hint string) {
+	r.spec.Warnings = append(r.spec.Warnings, Diagnostic{Pos: pos, Message: message, Hint: hint})
+}
+
+func (r *reader) skip(pos Pos, what, reason string) {
+	r.spec.Skipped = append(r.spec.Skipped, Skipped{What: brief(what), Reason: reason, Pos: pos})
+}
+
+// brief makes a piece of the spec short enough to quote.
+func brief(text string) string { return lex.Shorten(text, 80) }
+
+// withSources sorts the diagnostics, and gives each the line that it is about.
+func (r *reader) withSources(diagnostics []Diagnostic) []Diagnostic {
+	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int { return r.compare(a.Pos, b.Pos) })
+	var at Pos
+	var line, rest string
+	for i, d := range diagnostics {
+		if d.Pos.File != at.File || i == 0 {
+			at, line, rest = Pos{File: d.Pos.File}, "", r.texts[d.Pos.File]
+		}
+		for ; at.Line < d.Pos.Line; at.Line++ {
+			line, rest, _ = strings.Cut(rest, "\n")
+		}
+		diagnostics[i].Source = lex.Squash(md.Printable(lex.Shorten(line, 120)))
+	}
+	return orEmpty(diagnostics)
+}

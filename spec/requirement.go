@@ -1,0 +1,394 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+var (
+	// obligations make a sentence a requirement wherever it stands. They are matched with their capitals.
+	obligations = lex.NewSet("SHALL|MUST|系统应当|系统应该|系统必须|系統必須|系統應")
+	modalVerbs  = lex.NewSet("shall|must|should|必须|应当|应该")
+	storyLeads  = lex.NewSet("as a|as an|作为|身为")
+	storyWishes = lex.NewSet("i want|i can|i need|i would like|i'd like|我想|我希望|我需要|我要|我可以")
+	routeLabels = lex.NewSet("endpoint|route|url|path|api|request|接口路径|接口地址|接口|请求路径|请求地址|路径|端点")
+)
+
+func isStory(text string) bool {
+	folded := lex.Fold(lex.Unmark(text))
+	return storyLeads.Starts(folded) && storyWishes.In(folded)
+}
+
+// require records the requirement that a line states. Further signatures or routes on it become requirements too.
+func (r *reader) require(id statedID, text string, line int) *Requirement {
+	signatures, text := r.cutSignatures(text, line)
+	var endpoints []Endpoint
+	if endpoints, text = findEndpoints(text); len(signatures) == 0 {
+		text = lex.TrimLead(text)
+	}
+	text = lex.Squash(strings.TrimRight(lex.Unmark(text), ":： "))
+	first := len(r.requirements)
+	for i := range max(1, len(signatures), len(endpoints)) {
+		q := &Requirement{Text: text, Params: []Param{}, Pos: r.at(line)}
+		if i == 0 && id.kind == idRequirement {
+			q.ID = id.text
+		}
+		if i < len(signatures) {
+			q.setSignature(signatures[i])
+		}
+		if i < len(endpoints) {
+			q.Endpoint = &endpoints[i]
+		}
+		r.requirements = append(r.requirements, q)
+	}
+	return r.requirements[first]
+}
+
+func (q *Requirement) setSignature(sig signature) {
+	q.Function, q.Params, q.Returns = sig.name, sig.params, sig.returns
+}
+
+// cutSignatures takes the signatures out of a requirement's text.
+func (r *reader) cutSignatures(text string, line int) (signatures []signature, rest string) {
+	if !strings.ContainsAny(text, "(（") {
+		return nil, text
+	}
+	spans := lex.CodeSpans(text)
+	start, end := 0, 0
+	for i := len(spans) - 1; i >= 0; i-- {
+		span := spans[i]
+		sig, ok := parseSignature(lex.Narrow(span.Code))
+		if len(signatures) > 0 && (!ok || !isJoiner(text[span.End:start])) {
+			break
+		}
+		if ok {
+			signatures, start, end = append(signatures, sig), span.Start, max(end, span.End)
+		}
+	}
+	for i, j := 0, len(signatures)-1; i < j; i, j = i+1, j-1 {
+		signatures[i], signatures[j] = signatures[j], signatures[i]
+	}
+	if len(signatures) == 0 {
+		if signatures, start, end = bareSignature(text); signatures == nil {
+			r.warnOfSignature(text, spans, line)
+			return nil, text
+		}
+	}
+	before, after := text[:start], text[end:]
+	setOff := lex.Trim(strings.Trim(before, "*")) == "" || lex.Trim(strings.TrimRight(before, " -→(（")) != strings.TrimSpace(before)
+	if !setOff && (signatures[0].qualified || modalVerbs.In(lex.Fold(text))) {
+		return nil, text
+	}
+	if trimmed := strings.TrimRight(before, "(（"); trimmed != before {
+		before, after = trimmed, strings.TrimLeft(after, ")）")
+	}
+	if results, tail, _ := cutResults(strings.ReplaceAll(after, "`", "")); signatures[0].returns == nil && tail == "" &&
+		strings.ContainsAny(after, "→>") && looksLikeType(results) {
+		signatures[0].returns, after = typeRefs(results), ""
+	}
+	before, after = lex.Trim(strings.TrimRight(before, " -→*")), lex.TrimLead(strings.TrimLeft(after, ".。;；*"))
+	return signatures, before + " " + after
+}
+
+func isJoiner(s string) bool {
+	s = strings.Trim(lex.Trim(s), "/ ")
+	return s == "" || s == "and" || s == "和"
+}
+
+// bareSignature finds a signature that was typed without backticks.
+func bareSignature(text string) (signatures []signature, start, end int) {
+	narrow := lex.Narrow(text)
+	for at, tries := 0, 0; tries < 8; tries++ {
+		open := strings.IndexByte(narrow[at:], '(')
+		if open < 0 {
+			break
+		}
+		open += at
+		for start = open; start > 0 && lex.IsWordByte(narrow[start-1]); {
+			start--
+		}
+		name, before := narrow[start:open], strings.TrimRight(narrow[:start], " `")
+		sig, rest, ok := cutSignature(strings.TrimRight(narrow[start:], "`.。; "))
+		inCode := strings.Count(narrow[:start], "`")%2 == 1 && strings.Contains(strings.TrimRight(narrow[start:], "`"), "`")
+		likeCode := strings.Contains(name, "_") || len(name) > 1 && name[1:] != strings.ToLower(name[1:]) && name != strings.ToUpper(name)
+		setOff := before == "" || strings.HasSuffix(before, ":")
+		if ok && lex.IsWord(name) && !inCode && !strings.HasSuffix(before, ".") && !strings.HasPrefix(narrow[open:], "(s)") &&
+			(likeCode && (setOff || rest == "") || setOff && lex.IsLower(name[0]) && (rest == "" || lex.TrimLead(rest) != rest)) {
+			if end = len(narrow); rest != "" {
+				end = strings.LastIndex(narrow, rest)
+			}
+			head := lex.Original(text, narrow, 0, len(before))
+			return []signature{sig}, len(head), len(lex.Original(text, narrow, 0, end))
+		}
+		at = open + 1
+	}
+	return nil, 0, 0
+}
+
+// warnOfSignature reports a code span that sets out as a signature and is none.
+func (r *reader) warnOfSignature(text string, spans []lex.Span, line int) {
+	code := ""
+	if len(spans) > 0 && lex.Trim(strings.TrimRight(text[spans[len(spans)-1].End:], ".")) == "" {
+		code = spans[len(spans)-1].Code
+	} else if _, after, ok := strings.Cut(strings.ReplaceAll(text, "`", ""), ": "); ok && strings.Contains(lex.Word(after), "_") {
+		code = after
+	}
+	name := lex.Word(code)
+	if _, isExample := parseExample(text); isExample || name == strings.ToUpper(name) || !strings.HasPrefix(lex.Narrow(code[len(name):]), "(") {
+		return
+	}
+	hint := "write it as `" + brief(name) + "(first, second: int) -> Result`"
+	if strings.Count(code, "(") > strings.Count(code, ")") {
+		hint = `close it with ")"`
+	}
+	r.warn(r.at(line), "this looks like a signature, but it is not understood", hint)
+}
+
+func (r *reader) headingRequirement(s *scope, text string) bool {
+	id, rest := cutNumberedHeading(s.title)
+	if id.text == "" && (!s.inModel || s.role.listsRequirements()) {
+		outer := s.role
+		if size, prefix := idSize(s.title); size > 0 && idPrefixes.Get(prefix) != idUnknown {
+			s.role = roleFunctions
+		}
+		id, rest = r.cutID(s.title)
+		s.role = outer
+	} else if inner, after := r.cutID(rest); inner.kind == idRequirement {
+		id, rest = inner, after
+	}
+	_, _, isRoute := cutEndpoints(lex.Plain(s.title))
+	if sig, isCall := parseSignature(strings.Trim(s.title, "`")); id.text == "" && !isRoute &&
+		(!isCall || s.inModel || !lex.IsWord(sig.name) || s.title[0] != '`' && !s.role.listsRequirements()) {
+		return false
+	}
+	if head, aside, _, ok := cutAside(rest); ok && (strings.HasPrefix(lex.Fold(aside), "priority") || strings.HasPrefix(aside, "优先") || strings.HasPrefix(aside, "優先")) {
+		rest = head
+	}
+	s.requirement, s.subject, s.inModel = r.require(id, rest, s.line), nil, false
+	if candidate := r.newSubject(rest, s); candidate.marked {
+		s.subject = candidate
+	}
+	if !isRoute {
+		s.role = roleFunctions
+	}
+	r.markers(text, s.line)
+	return true
+}
+
+// statedRequirement reads a line that has an id, or a route.
+func (r *reader) statedRequirement(b *md.Block) bool {
+	s := r.scope()
+	id, rest := r.cutID(b.Text)
+	switch {
+	case s.role == roleQuestions || s.role == roleAnswers || s.inModel && s.role != roleNotes && s.role != roleEntity && id.text != "" || s.inModel && s.subject != nil && id.text != "":
+		return false
+	case id.text != "" && (rest != "" || len(b.Children) > 0) && (id.kind == idRequirement || s.requirement == nil):
+		r.sentences(&md.Block{Text: rest, Line: b.Line})
+		r.readItem(r.require(id, rest, b.Line), b)
+		return true
+	}
+	return r.route(b)
+}
+
+// route reads a line that is a route, or a route under a label, which the heading above then describes.
+func (r *reader) route(b *md.Block) bool {
+	s := r.scope()
+	endpoints, rest := findEndpoints(b.Text)
+	if len(endpoints) == 0 {
+		return false
+	}
+	alone := rest == "" || routeLabels.Get(lex.Fold(rest))
+	switch {
+	case alone && s.requirement != nil && s.requirement.Endpoint == nil && len(endpoints) == 1:
+		s.requirement.Endpoint = &endpoints[0]
+	case s.requirement != nil && s.role != roleAPI:
+		return false
+	case alone && !s.ownRole && (b.Kind != md.Item || rest != ""):
+		q := r.require(statedID{}, b.Text, b.Line)
+		q.Text = lex.Plain(s.title)
+	case s.role == roleAPI || s.role.listsRequirements() || httpMethods.Starts(lex.Plain(b.Text)):
+		r.readItem(r.require(statedID{}, b.Text, b.Line), b)
+	default:
+		return false
+	}
+	return true
+}
+
+// plainRequirement reads a line with no id as a requirement, if its section or its wording makes it one.
+func (r *reader) plainRequirement(b *md.Block) bool {
+	s := r.scope()
+	listed := s.role.listsRequirements() || s.role == roleCriteria
+	switch {
+	case b.Text == "" || s.role == roleNotes || s.role == roleAnswers || s.role == roleParameters:
+		return false
+	case len(b.Children) > 0 && r.holdsRequirements(&b.Children[0]) && !r.hasSignature(b.Text):
+		return false
+	case listed && b.Kind == md.Item, isStory(b.Text), obligations.In(b.Text) && s.role != roleDesign:
+	case listed && !strings.HasSuffix(b.Text, ":") && !strings.HasSuffix(b.Text, "：") &&
+		(s.title != "" && headings.Get(lex.Fold(s.title)) == roleDescription || modalVerbs.In(lex.Fold(b.Text)) || r.hasSignature(b.Text)):
+	case (s.role == roleAPI || s.role == roleUnknown && (s.level <= 1 || r.misspeltSection(s))) && r.hasSignature(b.Text):
+	default:
+		return false
+	}
+	r.readItem(r.require(statedID{}, b.Text, b.Line), b)
+	return true
+}
+
+func (r *reader) misspeltSection(s *scope) bool {
+	return nearest(s.title, []string{"functions", "features", "requirements"}) != ""
+}
+
+func (r *reader) hasSignature(text string) bool {
+	warnings := len(r.spec.Warnings)
+	signatures, _ := r.cutSignatures(text, 0)
+	r.spec.Warnings = r.spec.Warnings[:warnings]
+	_, isExample := parseExample(text)
+	return len(signatures) > 0 && !isExample
+}
+
+// holdsRequirements is true of a list whose items have ids or signatures, so that the line above it is just their heading.
+func (r *reader) holdsRequirements(list *md.Block) bool {
+	for i := range list.Children {
+		text := list.Children[i].Text
+		if id, _ := r.cutID(text); id.kind == idRequirement || httpMethods.Starts(lex.Plain(text)) ||
+			len(list.Children) > 1 && i > 0 && r.hasSignature(text) && r.hasSignature(list.Children[i-1].Text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) readItem(q *Requirement, b *md.Block) {
+	r.within(b, func(s *scope) {
+		s.requirement = q
+		if lead, ok := readFieldLead(b.Text); ok && lead.list == "" && lead.owner != "" {
+			s.role, s.subject = roleFields, r.ownerOf(lead, b.Line)
+		}
+	})
+}
+
+var bookkeeping = lex.NewSet("why this priority|independent test|priority|status|优先级|为什么是这个优先级|独立测试")
+
+func (r *reader) addDetail(q *Requirement, text string, line int) {
+	if examples, ok := parseExample(text); ok {
+		for _, example := range examples {
+			example.Pos = r.at(line)
+			q.Examples = append(q.Examples, example)
+		}
+		return
+	}
+	label, value, _, isLabelled := cutLabel(text)
+	found, _ := roleOf(label)
+	switch {
+	case text == "" || isLabelled && (bookkeeping.Get(lex.Fold(label)) || value == "" && found != roleUnknown):
+		return
+	case isLabelled && found == roleDescription:
+		text = value
+	}
+	code := text
+	if isLabelled && headerWords.Get(lex.Fold(label)) == columnSignature {
+		code = value
+	}
+	if sig, ok := parseSignature(lex.Narrow(strings.Trim(code, "`"))); ok && q.Function == "" && lex.IsWord(sig.name) {
+		q.setSignature(sig)
+	} else if text = lex.Squash(lex.Unmark(text)); q.Text == "" && q.Function == "" {
+		q.Text = text
+	} else {
+		q.Details = append(q.Details, Statement{text, r.at(line)})
+	}
+}
+
+// requirementTable reads a table with a row for each requirement, function or route.
+func (r *reader) requirementTable(c *columns, rows []md.Row) (found bool) {
+	s := r.scope()
+	for _, row := range rows {
+		var texts []string
+		for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
+			if kind := c.kinds[i]; (kind == columnText || kind == columnDescription || kind == columnLooseName) && !isBlankCell(cell) {
+				texts = append(texts, cell)
+			}
+		}
+		if len(row.Cells) == 0 {
+			continue
+		}
+		id, rest := r.cutID(cmp.Or(c.cell(row, columnID), row.Cells[0]))
+		if id.text != "" && len(texts) > 0 && texts[0] == row.Cells[0] {
+			texts = append([]string{rest}, texts[1:]...)
+		}
+		text := lex.TrimLead(strings.Join(texts, ": "))
+		route := strings.ToUpper(lex.Plain(c.cell(row, columnMethod))) + " " + lex.Plain(c.cell(row, columnPath))
+		if !c.has(columnPath) {
+			route = lex.Plain(c.cell(row, columnMethod))
+		}
+		_, _, isRoute := cutEndpoints(strings.TrimSpace(route))
+		call := lex.Plain(cmp.Or(c.cell(row, columnSignature), c.cell(row, columnMethod)))
+		_, isCall := parseSignature(lex.Narrow(call))
+		switch {
+		case isRoute:
+			text = strings.TrimSpace(route) + " - " + text
+		case isCall && s.role != roleDesign && !s.inModel:
+			text += ": `" + call + "`"
+		case text == "" || s.inModel || id.text == "" && (!s.role.listsRequirements() || !c.has(columnText) || s.requirement != nil):
+			continue
+		}
+		r.require(id, text, row.Line)
+		found = true
+	}
+	return found
+}
+
+// finishRequirements numbers those that have no id, and reports repeats.
+func (r *reader) finishRequirements() {
+	r.dropRepeatedRoutes()
+	ids, functions := make(map[string]Pos, len(r.requirements)), make(map[string]Pos, len(r.requirements))
+	for _, q := range r.requirements {
+		r.warnOfRepeat(ids, "id", q.ID, q.Pos)
+		r.warnOfRepeat(functions, "function", q.Function, q.Pos)
+	}
+	r.spec.Requirements = make([]Requirement, 0, len(r.requirements))
+	next := 0
+	for i, q := range r.requirements {
+		for next = max(next, i); q.ID == ""; {
+			next++
+			if _, taken := ids["R"+strconv.Itoa(next)]; !taken {
+				q.ID, q.IDGenerated = "R"+strconv.Itoa(next), true
+			}
+		}
+		r.spec.Requirements = append(r.spec.Requirements, *q)
+	}
+}
+
+func (r *reader) warnOfRepeat(seen map[string]Pos, what, name string, pos Pos) {
+	if first, repeated := seen[name]; repeated {
+		r.warn(pos, fmt.Sprintf("the %s %s is already used on %s", what, brief(name), cite(first, pos)), "give each requirement its own "+what)
+	} else if name != "" {
+		seen[name] = pos
+	}
+}
+
+// dropRepeatedRoutes keeps one requirement for a route that is listed in a summary and again in detail.
+func (r *reader) dropRepeatedRoutes() {
+	first := map[Endpoint]*Requirement{}
+	kept := r.requirements[:0]
+	for _, q := range r.requirements {
+		if q.Endpoint != nil && q.ID == "" && q.Function == "" {
+			if earlier := first[*q.Endpoint]; earlier != nil {
+				if earlier.Text == "" {
+					earlier.Text = q.Text
+				} else if q.Text != "" && q.Text != earlier.Text {
+					earlier.Details = append(earlier.Details, Statement{q.Text, q.Pos})
+				}
+				earlier.Details = append(earlier.Details, q.Details...)
+				continue
+			}
+			first[*q.Endpoint] = q
+		}
+		kept = append(kept, q)
+	}
+	r.requirements = kept
+}

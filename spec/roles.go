@@ -1,0 +1,219 @@
+package spec
+
+import (
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+// A role is what a section is for, going by its heading or label.
+type role int
+
+const (
+	roleUnknown role = iota
+	roleModule
+	roleStorage
+	roleConstraints
+	roleQuality // non-functional requirements
+	roleFunctions
+	roleStories
+	roleAPI
+	roleModel
+	roleEntities // a model section whose every heading or bullet is an entity
+	roleEntity   // the section of one entity
+	roleQuestions
+	roleEdgeCases
+	roleAnswers
+	roleNotes
+	roleDesign // components, screens and architecture
+
+	// These are parts of a larger section.
+	roleFields
+	roleTableName
+	roleKey
+	roleUnique
+	roleIndexes
+	roleRelations
+	roleRules
+	roleStates
+	roleEnums
+	roleDefinition // the entity again, in code
+	roleDescription
+	roleCriteria
+	roleParameters
+
+	// Nothing under these is read.
+	roleExamples
+	roleFuture
+	roleTests
+	roleTrace
+)
+
+// headings are matched whole.
+var headings = lex.NewTable(func() map[role]string {
+	return map[role]string{
+		roleModule:  "module|module name|package|package name|模块|模块名|模块名称|模组|模组名称|包名",
+		roleStorage: "storage|persistence|data storage|database engine|db|dbms|存储|储存|存储方式|数据存储|持久化|数据库类型|数据库选型",
+		roleConstraints: "constraints|constraint|technical constraints|limitations|约束|约束条件|限制|限制条件|技术约束|" +
+			"conventions|设计规范|命名规范",
+		roleFunctions: "functions|features|requirements|operations|methods|capabilities|queries|key features|core features|" +
+			"功能|需求|函数|操作|方法|功能点|功能要点|功能列表|核心功能|主要功能|功能说明|功能设计|功能模块|功能详情|功能规格",
+		roleAPI: "api|apis|routes|接口|路由",
+		roleModel: "model|models|schema|schemas|tables|database|collections|data|types|data types|core data types|" +
+			"core types|数据库|资料库|模型|数据表|资料表|表设计|表定义|表清单|数据定义|数据",
+		roleEntities:  "entities|entity definitions|实体|实体定义",
+		roleQuestions: "questions|unknowns|问题|疑问",
+		roleAnswers:   "clarifications|澄清|澄清事项|需求澄清",
+		roleNotes: "overview|introduction|summary|purpose|background|context|notes|note|goals|objectives|scope|references|" +
+			"dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
+		roleFields: "fields|field|columns|attributes|properties|key attributes|key fields|field details|field definitions|" +
+			"field descriptions|column definitions|field list|structure|table structure|core fields|required fields|optional fields|" +
+			"字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
+		roleTableName: "table|table name|collection|collection name|db table|database table|表名|表名称|数据表名|资料表名称",
+		roleKey:       "primary key|pk|composite primary key|composite key|主键|联合主键|复合主键",
+		roleUnique: "unique|unique constraint|unique constraints|unique key|unique index|uniqueness|composite unique|" +
+			"唯一|唯一约束|唯一索引|唯一键|联合唯一",
+		roleIndexes:   "index|indexes|indices|索引",
+		roleRelations: "relations|associations|foreign keys|foreign key|关系|关联|外键",
+		roleRules:     "rules|invariants|behavior|behaviour|computed|derived|triggers|规则|验证|校验",
+		roleStates:    "states|lifecycle|状态机",
+		roleEnums:     "enum|values|status values",
+		roleDefinition: "sql|ddl|definition|typescript|interface|type definition|type definitions|go|python|prisma|" +
+			"建表语句|建表sql|建表 sql|定义",
+		roleDescription: "description|描述|说明|表说明|用途|需求描述|功能描述|user story",
+		roleParameters: "request|response|responses|body|input|output|inputs|outputs|returns|headers|props|payload|query|" +
+			"请求|响应|返回|输入|输出|入参|出参|回应",
+		roleExamples: "example|examples|sample|usage|示例|范例|例子",
+		roleTests:    "tests|testing|test|测试",
+		roleFuture:   "later|planned|deferred|backlog|next steps|excluded",
+	}
+})
+
+// headingWords are found anywhere in a heading. The first in it wins.
+var headingWords = lex.NewTable(func() map[role]string {
+	return map[role]string{
+		roleQuality: "non-functional|nonfunctional|non functional|nfr|nfrs|quality attributes|performance requirements|" +
+			"security requirements|technical requirements|非功能|性能需求|性能要求|安全需求|安全要求",
+		roleFunctions: "requirements|functional|access patterns|common queries|query patterns|function signatures|" +
+			"功能需求|功能性需求|功能要求|业务需求|需求列表|详细需求|产品需求|功能清单|功能详细",
+		roleStories: "user stories|user scenarios|use cases|用户故事|用户场景|使用者故事|使用者情境",
+		roleAPI:     "endpoints|endpoint|api|apis|接口设计|接口列表|接口定义|接口说明|接口文档|端点",
+		roleModel: "data model|data models|data-model|datamodel|domain model|domain models|database schema|db schema|" +
+			"database design|database structure|database tables|database models|database changes|schema design|schema changes|" +
+			"schema definition|data schema|table definitions|tables|models|data structure|data structures|data dictionary|" +
+			"data requirements|数据模型|资料模型|领域模型|数据库设计|资料库设计|数据库表|数据表设计|资料表设计|表结构|数据库结构|" +
+			"数据需求|数据结构|资料结构|数据字典|数据设计|データモデル|テーブル定義",
+		roleEntities: "entities|关键实体|核心实体|数据实体|资料实体|主要实体|业务实体",
+		roleQuestions: "open questions|open issues|unresolved|outstanding questions|to be decided|待确认|待定问题|待解决|未决|" +
+			"开放问题|开放性问题|待澄清|待讨论",
+		roleEdgeCases: "edge cases|边界情况|边缘情况|边界案例|边缘案例|边界条件",
+		roleNotes: "assumptions|glossary|terminology|success criteria|measurable outcomes|success metrics|table of contents|" +
+			"revision history|change log|changelog|checklist|performance|error handling|tech stack|technology stack|" +
+			"correctness properties|considerations|prerequisites|system requirements|假设|术语|词汇|成功标准|成功指标|文档信息|修订|" +
+			"变更记录|错误处理|技术栈|正确性属性|环境要求",
+		roleDesign: "components|component|architecture|state management|ui state|application state|ui|frontend|" +
+			"组件|架构|界面|原型|状态管理|页面设计",
+		roleIndexes:   "indexes|indices|indexing|索引",
+		roleRelations: "relationships|relationship|entity-relationship|er diagram|erd|表关系|关联关系|实体关系|关系图|er图|er 图",
+		roleRules: "validation|validations|business rules|business logic|invariants|data integrity|constraints|computed fields|" +
+			"derived fields|computed properties|验证规则|校验规则|业务规则|数据验证|数据校验|数据约束|数据完整性",
+		roleStates:   "state transitions|state transition|status transitions|state machine|lifecycle|状态转换|状态流转|状态转移",
+		roleEnums:    "enums|enumerations|enum|枚举|列举",
+		roleCriteria: "acceptance criteria|acceptance scenarios|scenario|scenarios|验收标准|验收条件|验收场景|验收情境|场景:",
+		roleParameters: "parameters|params|request body|response body|request fields|response fields|dto|dtos|environment variables|" +
+			"请求参数|响应参数|返回参数|查询参数|参数说明|请求体|响应数据|返回结果|返回数据|响应字段|环境变量",
+		roleExamples: "example data|sample data|seed data|test data|fixtures|example queries|示例数据|测试数据|初始数据|初始化数据|范例资料",
+		roleFuture: "out of scope|out-of-scope|not in scope|non-goals|non-goal|non goals|future|roadmap|won't have|" +
+			"removed requirements|renamed requirements|alternatives considered|rejected alternatives|非目标|不在范围|范围外|" +
+			"范围之外|超出范围|不包含|暂不|未来|后续规划|后续扩展|后续优化|后续迭代|后续版本|扩展规划|路线图",
+		roleTests: "test cases|test plan|testing strategy|test strategy|test scenarios|unit tests|integration tests|test coverage|" +
+			"测试用例|测试策略|测试计划|单元测试",
+		roleTrace: "traceability|requirements mapping|requirement mapping|requirements coverage|mapping to requirements|" +
+			"related requirements|validates|需求追踪|需求追溯|需求映射|验证需求",
+	}
+})
+
+// unread says why nothing is taken from a section, or is empty.
+func (r role) unread() string {
+	switch r {
+	case roleExamples:
+		return "it is an example"
+	case roleFuture:
+		return "it is out of scope or planned for later"
+	case roleTests:
+		return "it describes tests"
+	case roleTrace:
+		return "it only cites requirements"
+	}
+	return ""
+}
+
+func (r role) isPart() bool { return r >= roleFields && r <= roleParameters }
+
+func (r role) isModel() bool { return r == roleModel || r == roleEntities }
+
+func (r role) listsRequirements() bool { return r == roleFunctions || r == roleStories }
+
+// roleOf classifies a tidied heading. whole reports that the heading says nothing else.
+func roleOf(title string) (found role, whole bool) {
+	folded := lex.Fold(strings.ReplaceAll(title, "`", ""))
+	head, aside, _, hasAside := cutAside(folded)
+	if !hasAside {
+		head = folded
+	}
+	if found = headings.Get(head); found != roleUnknown {
+		return found, true
+	}
+	if hasAside && lex.HasWide(head) != lex.HasWide(aside) && headings.Get(aside) == roleFunctions {
+		return roleFunctions, false
+	}
+	found, start, end := headingWords.Find(head)
+	if other, _, _ := headingWords.Find(folded[max(end, 0):]); other == roleFuture || other == roleTrace || found == roleAPI && other.isModel() {
+		return other, false
+	} else if found == roleUnknown && hasAside && lex.HasWide(head) {
+		return other, false
+	}
+	if _, at := ruleEndings.Suffix(head); found == roleUnknown && at < len(head) {
+		return roleRules, false
+	}
+	return found, start == 0 && end == len(head)
+}
+
+var ruleEndings = lex.NewSet("rules|规则")
+
+// tidyHeading drops numbering, emoji, emphasis and template notes.
+func tidyHeading(text string) string {
+	text = lex.Narrow(lex.Unmark(text))
+	for _, mark := range []string{"*(", "_(", "{#"} {
+		if i := strings.Index(text, mark); i > 0 {
+			text = text[:i]
+		}
+	}
+	text = withoutSymbols(withoutNumbering(withoutSymbols(text)))
+	return strings.TrimRight(text, " :")
+}
+
+func withoutSymbols(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool {
+		return r == ' ' || r == '*' || r >= 0x2000 && r < 0x2c00 || r >= 0x1f000 && r < 0x20000 || r == 0xfe0f
+	})
+}
+
+// withoutNumbering drops "4.2", "3)", "(1)", "A." and "三、", but not the 2 of "2fa".
+func withoutNumbering(s string) string {
+	body := strings.TrimPrefix(strings.TrimPrefix(s, "("), "第")
+	rest := strings.TrimLeft(body, "0123456789.")
+	arabic := len(rest) < len(body)
+	if !arabic {
+		rest = strings.TrimLeft(body, "一二三四五六七八九十")
+	}
+	if len(rest) == len(body) && len(s) > 3 && lex.IsUpper(s[0]) && s[1:3] == ". " {
+		return s[3:]
+	}
+	after := strings.TrimLeft(rest, " .,):章节節\ufe0f\u20e3")
+	marked := len(after) < len(rest) || arabic && rest != "" && (rest[0] >= 0x80 || body[len(body)-len(rest)-1] == '.')
+	if len(rest) == len(body) || !marked || after == "" {
+		return s
+	}
+	return after
+}

@@ -1,0 +1,385 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+// A column is what a table's column holds, going by its header.
+type column int
+
+const (
+	columnOther column = iota
+	columnName
+	columnLooseName // "Name", which heads many tables that are not about fields
+	columnDBName
+	columnType
+	columnLength
+	columnRequired
+	columnNullable
+	columnDefault
+	columnConstraints
+	columnKey
+	columnKeyKind
+	columnForeign
+	columnUnique
+	columnIndexed
+	columnGenerated
+	columnValues
+	columnDescription
+	columnParameter
+	columnEntity
+	columnFields
+	columnID
+	columnText
+	columnSignature
+	columnMethod
+	columnPath
+	columnFrom
+	columnTo
+	columnCardinality
+	columnIndexName
+	columnValue
+	columnKinds
+)
+
+var headerWords = lex.NewTable(func() map[column]string {
+	return map[column]string{
+		columnName: "field|field name|fieldname|column|column name|column_name|col|property|property name|attribute|attribute name|" +
+			"字段|字段名|字段名称|列名|列|列名称|栏位|栏位名|栏位名称|属性|属性名|属性名称|字段英文名|英文名|英文名称|字段编码|字段代码|" +
+			"カラム名|カラム|フィールド|フィールド名|物理名|campo|coluna|columna",
+		columnLooseName: "name|名称|名",
+		columnDBName:    "db column|database column|db field|数据库字段|数据库列",
+		columnType: "type|data type|datatype|data_type|field type|column type|sql type|db type|类型|数据类型|字段类型|型别|型态|" +
+			"资料型别|资料类型|资料型态|型|データ型|tipo",
+		columnLength:      "length|size|max length|长度|字段长度|大小",
+		columnRequired:    "required|mandatory|not null|req|必填|是否必填|必备性|必须|是否必须|必需|是否必需|必要|非空|是否非空|不为空|必选",
+		columnNullable:    "nullable|null|nulls|allow null|optional|允许空|允许空值|允许null|允许为空|是否为空|是否可空|是否可为空|是否允许为空|可空|可为空|为空|空|空值|可选",
+		columnDefault:     "default|default value|默认|默认值|预设|预设值|缺省值|デフォルト",
+		columnConstraints: "constraints|constraint|validation|validations|validation rules|rules|rule|modifiers|options|extra|约束|约束条件|限制|验证|验证规则|校验规则|规则|制約",
+		columnKey:         "pk|primary key|primary|主键|是否主键",
+		columnKeyKind:     "key|keys|键",
+		columnForeign:     "fk|foreign key|references|外键|是否外键",
+		columnUnique:      "unique|唯一|是否唯一",
+		columnIndexed:     "index|indexed|索引|是否索引",
+		columnGenerated:   "auto increment|自增|是否自增",
+		columnValues:      "values|allowed values|取值|取值范围|可选值|枚举值",
+		columnDescription: "description|desc|notes|note|meaning|comment|comments|purpose|remarks|details|label|说明|备注|描述|含义|注释|" +
+			"用途|字段说明|字段描述|中文名|中文名称|説明|論理名|descrição|descripción",
+		columnParameter:   "parameter|param|parameter name|argument|prop|variable|header|option|setting|参数|参数名|参数名称|变量|配置项",
+		columnEntity:      "table|table name|entity|model|collection|表|表名|表名称|实体|数据表|资料表",
+		columnFields:      "fields|columns|attributes|properties|key fields|key columns|key attributes|main fields|主要字段|核心字段|关键字段|包含字段|字段列表",
+		columnID:          "id|req id|requirement id|编号|需求编号|需求id|功能编号|功能id",
+		columnText:        "requirement|requirements|feature|story|user story|title|summary|action|operation|需求|需求描述|功能|功能描述|功能名称|功能点|需求名称|内容|接口名称|操作",
+		columnSignature:   "function|signature|函数|签名",
+		columnMethod:      "method|http method|verb|方法|请求方法|请求方式",
+		columnPath:        "path|route|endpoint|url|uri|api|路径|端点|接口|接口路径|接口地址|地址|路由",
+		columnFrom:        "from|parent|source|from entity|parent table|主表|父表",
+		columnTo:          "to|child|target|to entity|child table|从表|子表",
+		columnCardinality: "cardinality|relationship|relation|关系|关系类型",
+		columnIndexName:   "index name|索引名|索引名称",
+		columnValue:       "value|code|值|类型值|状态值|代码",
+	}
+})
+
+// columns is a table's header.
+type columns struct {
+	kinds []column
+	first [columnKinds]int // one more than the index of each kind's first column
+}
+
+func columnsOf(header []string) *columns {
+	c := &columns{kinds: make([]column, len(header))}
+	for i, cell := range header {
+		word := strings.TrimRight(lex.Fold(lex.Narrow(lex.Plain(cell))), "?:")
+		kind := headerWords.Get(word)
+		if cut := strings.IndexAny(word, "(/&"); kind == columnOther && cut > 0 {
+			kind = headerWords.Get(strings.TrimSpace(word[:cut]))
+		}
+		if kind == columnName && c.has(columnName) && strings.HasPrefix(word, "属性") {
+			kind = columnConstraints
+		}
+		if c.kinds[i] = kind; !c.has(kind) {
+			c.first[kind] = i + 1
+		}
+	}
+	if !c.has(columnName) && c.has(columnLooseName) && !c.has(columnFields) {
+		c.first[columnName] = c.first[columnLooseName]
+	}
+	return c
+}
+
+func (c *columns) has(kind column) bool { return c.first[kind] > 0 }
+
+func (c *columns) cell(row md.Row, kind column) string {
+	if i := c.first[kind] - 1; i >= 0 && i < len(row.Cells) {
+		return row.Cells[i]
+	}
+	return ""
+}
+
+// typed reports whether at least half of the rows have a known type.
+func (c *columns) typed(rows []md.Row) bool {
+	known := 0
+	for _, row := range rows {
+		if parseType(lex.Narrow(lex.Plain(c.cell(row, columnType)))).known {
+			if known++; 2*known >= len(rows) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *reader) table(b *md.Block) {
+	c, rows, s := columnsOf(b.Rows[0].Cells), b.Rows[1:], r.scope()
+	isFields := c.has(columnName) && !c.has(columnIndexName) && !c.has(columnParameter)
+	switch {
+	case len(rows) == 0:
+	case isFields && c.has(columnType) && c.typed(rows) && !c.has(columnMethod):
+		r.fieldTable(c, b)
+	case s.unread != "":
+		return
+	case c.has(columnParameter):
+		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it lists parameters, not stored fields")
+	case r.requirementTable(c, rows), r.modelTable(c, b):
+	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && s.subject != nil && len(s.subject.declarations) == 0 &&
+		(s.role == roleFields || s.role == roleEntity && (s.subject.direct || s.subject.marked)):
+		r.fieldTable(c, b)
+	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && (s.inModel || s.role == roleRules):
+		r.ruleTable(c, rows)
+	case s.role == roleEntity && len(s.subject.declarations) == 0 && len(c.kinds) > 1 && secondColumnTyped(rows):
+		r.warn(r.at(b.Line), "this looks like a table of fields, but its header is not understood",
+			suggestHeader(b.Rows[0].Cells)+`head its columns "Field" and "Type"`)
+	}
+	for _, row := range rows {
+		for _, cell := range row.Cells {
+			r.markers(cell, row.Line)
+		}
+	}
+}
+
+func secondColumnTyped(rows []md.Row) bool {
+	return columnsOf([]string{"field", "type"}).typed(rows)
+}
+
+func (r *reader) fieldTable(c *columns, b *md.Block) {
+	s := r.scope()
+	if c.has(columnEntity) && c.first[columnEntity] < c.first[columnName] {
+		r.tableOfSeveral(c, b.Rows[1:])
+		return
+	}
+	fields := r.fieldRows(c, b.Rows[1:])
+	owner := s.subject
+	switch {
+	case len(fields) == 0:
+	case s.role == roleParameters || (s.role == roleAPI || s.role == roleDesign) && (owner == nil || !owner.marked):
+		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it describes an interface, not stored fields")
+	case owner == nil || owner.name == "":
+		if s.unread == "" && (s.inModel || hasKey("", fields)) {
+			r.warn(r.at(b.Line), "these fields belong to no entity", `put a heading with its name above them, such as "### Book"`)
+		}
+	default:
+		d := r.declareAs(owner, formTable, fields)
+		d.doubt = doubtAbout(d, s)
+	}
+}
+
+// doubtAbout says why the fields under a heading may not be an entity's.
+func doubtAbout(d *declaration, s *scope) string {
+	if d.marked || d.table != "" && s.inModel {
+		return ""
+	}
+	keyed := d.hasKey()
+	if reason := whyNotStored(d.name, keyed); reason != "" {
+		return reason
+	}
+	if !s.inModel && !keyed && d.table == "" && s.role != roleUnknown && s.role != roleFields {
+		return "it has no key, and is outside the data model"
+	}
+	return ""
+}
+
+// tableOfSeveral reads a table whose first column says which entity each field belongs to.
+func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
+	for len(rows) > 0 {
+		name, n := c.cell(rows[0], columnEntity), 1
+		for n < len(rows) && (c.cell(rows[n], columnEntity) == name || isBlankCell(c.cell(rows[n], columnEntity))) {
+			n++
+		}
+		if owner := r.newSubject(tidyHeading(name), &scope{line: rows[0].Line}); owner.name != "" {
+			r.declareAs(owner, formTable, r.fieldRows(c, rows[:n]))
+		}
+		rows = rows[n:]
+	}
+}
+
+func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
+	fields := make([]*field, 0, len(rows))
+	for _, row := range rows {
+		row = c.rejoinUnion(row)
+		cell := lex.Narrow(lex.Plain(c.cell(row, columnName)))
+		if isBlankCell(cell) || strings.Trim(cell, ".…") == "" || strings.HasPrefix(c.cell(row, columnName), "~~") {
+			continue
+		}
+		if isTableConstraint(cell) {
+			r.addNote(roleRules, lex.Squash(lex.Plain(strings.Join(row.Cells, " "))), row.Line)
+			continue
+		}
+		if len(c.kinds) > 1 && !slices.ContainsFunc(row.Cells[1:], func(s string) bool { return s != "" }) && !lex.IsWord(row.Cells[0]) && !strings.HasPrefix(row.Cells[0], "`") {
+			continue // a heading inside the table
+		}
+		for _, name := range namesInCell(cell) {
+			if f := r.fieldRow(c, row, name); f != nil {
+				fields = append(fields, f)
+			}
+		}
+	}
+	return fields
+}
+
+// rejoinUnion mends a row whose type, such as "string | null", was cut at its pipes.
+func (c *columns) rejoinUnion(row md.Row) md.Row {
+	surplus, at := len(row.Cells)-len(c.kinds), c.first[columnType]-1
+	if surplus <= 0 {
+		return row
+	}
+	if at < 0 || !nullWords.Get(lex.Fold(row.Cells[at+1])) && !isLiteral(row.Cells[at+1]) && !typeNames.Starts(lex.Fold(row.Cells[at+1])) {
+		at = len(c.kinds) - 1
+	}
+	joined := strings.Join(row.Cells[at:at+surplus+1], " | ")
+	row.Cells = slices.Replace(slices.Clone(row.Cells), at, at+surplus+1, joined)
+	return row
+}
+
+func namesInCell(cell string) []string {
+	if strings.ContainsAny(cell, ",/") {
+		names := lex.Split(cell, ",/")
+		if !slices.ContainsFunc(names, func(name string) bool { return !lex.IsWord(name) }) {
+			return names
+		}
+	}
+	return []string{cell}
+}
+
+func (r *reader) fieldRow(c *columns, row md.Row, name string) *field {
+	f := newField(name, r.at(row.Line))
+	var aside string
+	if !lex.IsWord(name) {
+		if head, inner, _, ok := cutAside(name); ok && head != "" {
+			f.Name, aside = head, inner
+		}
+		f.Name = withoutSymbols(f.Name)
+		f.Name, f.Nullable = strings.CutSuffix(f.Name, "?")
+		if lex.HasWide(f.Name) && lex.IsWord(aside) && traitWords.Get(lex.Fold(aside)) == 0 {
+			f.Name, f.Description, aside = aside, f.Name, ""
+		}
+	}
+	if lex.Ident(strings.TrimLeft(f.Name, "$@")) == "" || len(f.Name) > longestName {
+		r.warn(f.Pos, "this row names no field", "start it with the field's name")
+		return nil
+	}
+	if cell := lex.Narrow(lex.Plain(c.cell(row, columnType))); !isBlankCell(cell) {
+		f.setType(cell)
+		r.checkType(f)
+	}
+	f.readTraits(aside, asDescription)
+	for _, late := range []bool{false, true} {
+		for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
+			if kind := c.kinds[i]; late == (kind == columnDescription) && !isBlankCell(cell) {
+				f.readCell(kind, cell)
+			}
+		}
+	}
+	return f
+}
+
+func (f *field) readCell(kind column, cell string) {
+	switch kind {
+	case columnDescription:
+		f.describe(cell)
+		f.readRemark(cell)
+	case columnConstraints, columnFields:
+		f.readTraits(cell, asConstraint)
+	case columnDBName:
+		f.Column = lex.Plain(cell)
+	case columnLength:
+		size, scale, _ := strings.Cut(strings.Trim(lex.Narrow(lex.Plain(cell)), "()"), ",")
+		n, _ := strconv.Atoi(size)
+		places, _ := strconv.Atoi(strings.TrimSpace(scale))
+		f.setSize(n, places)
+	case columnDefault:
+		f.readDefaultCell(lex.Narrow(lex.Plain(cell)))
+	case columnValues:
+		if values := choices(lex.Narrow(cell), true); values != nil && f.Type != Bool && f.admits(values) {
+			f.setEnum(values)
+		} else {
+			f.readTraits(cell, asConstraint)
+		}
+	case columnKeyKind:
+		f.readTraits(strings.NewReplacer("PRIMARY", "PRIMARY", "PRI", "PK", "UNIQUE", "UNIQUE", "UNI", "UK", "MUL", "index").Replace(cell), asConstraint)
+	case columnRequired, columnNullable, columnKey, columnForeign, columnUnique, columnIndexed, columnGenerated:
+		f.readFlag(kind, lex.Narrow(lex.Plain(cell)))
+	}
+}
+
+func (f *field) readDefaultCell(cell string) {
+	switch kind, _ := traitWords.Prefix(lex.Fold(cell)); {
+	case lex.Fold(cell) == "none" && !f.hasValue(cell):
+	case (kind == traitGenerated || kind == traitAutoUpdate || kind == traitDefault) && (f.Type != String && f.Type != Enum || cell != "auto"):
+		f.readTraits(cell, asConstraint)
+	case !f.understand("default "+cell, asConstraint):
+		if head, _, tail, ok := cutAside(cell); ok && tail == "" && isLiteral(head) {
+			cell = head
+		}
+		f.setDefault(cell)
+	}
+}
+
+// readFlag reads a yes-or-no column. "Yes" means the opposite under "Required" and under "Nullable".
+func (f *field) readFlag(kind column, cell string) {
+	truth := truthWords.Get(lex.Fold(strings.TrimSuffix(cell, "\ufe0f")))
+	if head, aside, _, ok := cutAside(cell); ok && !conditions.Starts(lex.Fold(aside)) && !strings.HasSuffix(aside, "时") {
+		if truth = truthWords.Get(lex.Fold(head)); truth != "" {
+			f.readTraits(aside, asDescription)
+		}
+	}
+	yes := truth == "true"
+	switch {
+	case truth == "" || traitWords.Get(lex.Fold(cell)) == traitRequired:
+		f.readFlagWords(kind, cell)
+	case kind == columnRequired || kind == columnNullable:
+		required := yes == (kind == columnRequired)
+		f.Required, f.Nullable = f.Required || required, f.Nullable || !required
+	case !yes:
+	case kind == columnKey:
+		f.PrimaryKey = true
+	case kind == columnForeign:
+		f.reference()
+	case kind == columnUnique:
+		f.Unique = true
+	case kind == columnIndexed:
+		f.indexed = true
+	default:
+		f.Generated = true
+	}
+}
+
+func (f *field) readFlagWords(kind column, cell string) {
+	switch {
+	case f.understand(cell, asConstraint):
+	case kind == columnForeign && f.understand("references "+cell, asConstraint):
+	case kind == columnIndexed:
+		f.indexed = true
+	case kind == columnRequired:
+		f.addRule("required: " + cell)
+	case kind == columnNullable:
+		f.addRule("nullable: " + cell)
+	default:
+		f.addRule(cell)
+	}
+}
