@@ -35,6 +35,7 @@ func (p *Plan) Commit() error {
 	if len(p.writes)+len(p.Removed) == 0 {
 		if p.exists(stageName) {
 			c.removeStage()
+			c.removeEmptied()
 		}
 		return nil
 	}
@@ -218,9 +219,9 @@ func (c *commit) removeStage() {
 	_ = c.root.RemoveAll(stageName)
 }
 
-// removeEmptied removes the folders that held only stale files.
+// removeEmptied removes the folders that held only stale files, or that a killed run made in vain.
 func (c *commit) removeEmptied() {
-	for _, name := range c.Removed {
+	for _, name := range slices.AppendSeq(slices.Clone(c.Removed), maps.Keys(c.journal)) {
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 			if info, err := c.root.Lstat(dir); err != nil || !info.IsDir() || c.root.Remove(dir) != nil {
 				break

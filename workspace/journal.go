@@ -35,7 +35,7 @@ func (f *Folder) readJournal() journal {
 	}
 	j := journal{}
 	for line := range strings.SplitSeq(entries, "\n") {
-		if mark, name, ok := strings.Cut(line, " "); ok {
+		if mark, name, ok := strings.Cut(line, " "); ok && pathProblem(name) == "" {
 			j[name] = append(j[name], mark)
 		}
 	}
@@ -54,4 +54,9 @@ func (j journal) with(writes []write) []byte {
 		text = fmt.Appendf(text, "%s %s\n", fingerprint(w.Content), w.Path)
 	}
 	return text
+}
+
+// Unfinished reports whether a file with this content was put in place by a commit that was killed.
+func (f *Folder) Unfinished(name string, content []byte) bool {
+	return f.readJournal().wrote(name, content)
 }
