@@ -1,5 +1,7 @@
 package protocol
 
+import "strings"
+
 // ManifestName is the manifest's file name in an output folder.
 const ManifestName = "draft_manifest.json"
 
@@ -33,8 +35,10 @@ type Strategy struct {
 	Dialect       string `json:"dialect"`
 	DialectOption string `json:"dialect_option,omitempty"`
 	// CRUD reports whether each entity was given the standard functions.
-	CRUD  bool `json:"crud"`
-	Tests bool `json:"tests"`
+	// CRUDOption is set where an option said so, not the spec.
+	CRUD       bool  `json:"crud"`
+	CRUDOption *bool `json:"crud_option,omitempty"`
+	Tests      bool  `json:"tests"`
 	// ModuleOption is set where an option named the module, not the spec.
 	ModuleOption string `json:"module_option,omitempty"`
 	GoModule     string `json:"go_module,omitempty"`
@@ -78,6 +82,14 @@ type Note struct {
 	// for a spec of several files, and then without its folder.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line"`
+}
+
+// String returns the message, after the subject unless the message names it.
+func (n Note) String() string {
+	if strings.Contains(n.Message, n.Subject) {
+		return n.Message
+	}
+	return n.Subject + ": " + n.Message
 }
 
 // Status says how far a requirement is met.
@@ -134,7 +146,9 @@ type Check struct {
 }
 
 // Declaration identifies one generated top-level declaration, so that a later
-// run can tell whether it was edited. A method's Name is "Type.Method".
+// run can tell whether it was edited. A method's Name is "Type.Method". A block
+// in parentheses is named for its type or else its first name, as in "const(Status)".
+// Hash covers its text and its doc comment.
 type Declaration struct {
 	File string `json:"file"`
 	Name string `json:"name"`

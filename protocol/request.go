@@ -1,0 +1,158 @@
+package protocol
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/textenc"
+)
+
+// MaxRequestBytes is the size of the largest request.
+const MaxRequestBytes = 64 << 20
+
+// DecodeRequest reads and checks a request. With an error it still returns what it
+// could read, so that the response can echo the task's id.
+func DecodeRequest(data []byte) (Request, error) {
+	members, err := decodeObject(data)
+	if err != nil {
+		return Request{}, err
+	}
+	top := &object{members: members}
+	r := Request{
+		TaskID: top.text("task_id"), RunID: top.text("run_id"), Objective: top.text("objective"),
+		Agent: top.text("agent"), ContractVersion: top.version("contract_version"),
+	}
+	top.read("round", &r.Round, "a whole number")
+	if top.object("metadata").members != nil {
+		r.Metadata = members["metadata"]
+	}
+	payload := top.object("payload")
+	r.Payload = decodePayload(payload)
+	return r, cmp.Or(r.checkAddressee(), top.err, r.checkTask(), payload.err, r.Payload.check())
+}
+
+func decodeObject(data []byte) (map[string]json.RawMessage, error) {
+	if len(data) > MaxRequestBytes {
+		return nil, fmt.Errorf("the request is larger than %d MiB; send the spec by spec_path, and less in shared", MaxRequestBytes>>20)
+	}
+	text, err := textenc.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("the request is not JSON text: %w", err)
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the request is empty; send one JSON object")
+	}
+	var members map[string]json.RawMessage
+	err = json.Unmarshal([]byte(text), &members)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
+		return nil, fmt.Errorf("the request is not valid JSON: line %d: %w; send one JSON object", line, err)
+	}
+	if members == nil {
+		return nil, errors.New("the request must be a JSON object, with task_id and payload")
+	}
+	return members, nil
+}
+
+func decodePayload(o *object) RequestPayload {
+	return RequestPayload{
+		OutDir:   cmp.Or(o.text("out_dir"), o.text("workdir")),
+		SpecPath: o.text("spec_path"), SpecText: o.text("spec_text"),
+		Profile: o.text("profile"), Engine: o.text("engine"), Lang: o.text("lang"), Dialect: o.text("dialect"),
+		Module: o.text("module"), GoModule: o.text("go_module"), Verify: o.text("verify"),
+		Overwrite: o.flag("overwrite"), Tests: o.flag("tests"), CRUD: o.flag("crud"),
+		Reset: o.texts("reset"), ExtraConstraints: o.texts("extra_constraints"),
+	}
+}
+
+func (r *Request) checkAddressee() error {
+	if major, _, _ := strings.Cut(r.ContractVersion, "."); major != "1" {
+		return fmt.Errorf("contract_version %.40q is not supported; this worker speaks %s", r.ContractVersion, ContractVersion)
+	}
+	if r.Agent != "" && r.Agent != Agent {
+		return fmt.Errorf("the request is for agent %.40q; this worker is %q", r.Agent, Agent)
+	}
+	return nil
+}
+
+func (r *Request) checkTask() error {
+	if strings.TrimSpace(r.TaskID) == "" {
+		return errors.New("task_id is missing; give each request one")
+	}
+	return nil
+}
+
+func (p *RequestPayload) check() error {
+	switch {
+	case strings.TrimSpace(p.OutDir) == "":
+		return errors.New("payload.out_dir is missing; give the output folder as out_dir or workdir")
+	case p.SpecPath == "" && p.SpecText == "":
+		return errors.New("the payload has no spec; give spec_path or spec_text")
+	case p.SpecPath != "" && p.SpecText != "":
+		return errors.New("the payload has both spec_path and spec_text; give one of them")
+	}
+	return nil
+}
+
+// object reads the members of a JSON object by their exact names, which
+// encoding/json's structs do not. It takes null as absent, and keeps the first error.
+type object struct {
+	prefix  string
+	members map[string]json.RawMessage
+	err     error
+}
+
+func (o *object) read(key string, target any, want string) bool {
+	raw, found := o.members[key]
+	if !found || bytes.Equal(raw, []byte("null")) {
+		return false
+	}
+	if json.Unmarshal(raw, target) != nil {
+		o.err = cmp.Or(o.err, fmt.Errorf("%s%s must be %s, not %.40s", o.prefix, key, want, raw))
+		return false
+	}
+	return true
+}
+
+func (o *object) text(key string) (text string) {
+	o.read(key, &text, "a string")
+	return text
+}
+
+func (o *object) flag(key string) *bool {
+	var flag bool
+	if !o.read(key, &flag, "true or false") {
+		return nil
+	}
+	return &flag
+}
+
+func (o *object) object(key string) *object {
+	inner := &object{prefix: key + "."}
+	o.read(key, &inner.members, "an object")
+	return inner
+}
+
+// texts takes one string or a list of them, and drops the blank ones.
+func (o *object) texts(key string) (texts []string) {
+	if bytes.HasPrefix(o.members[key], []byte(`"`)) {
+		texts = []string{o.text(key)}
+	} else {
+		o.read(key, &texts, "a string or a list of strings")
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
+}
+
+// version takes a number too, since YAML turns an unquoted 1.0 into one.
+func (o *object) version(key string) string {
+	var number json.Number
+	if json.Unmarshal(o.members[key], &number) == nil && number != "" {
+		return number.String()
+	}
+	return cmp.Or(o.text(key), ContractVersion)
+}

@@ -1,0 +1,75 @@
+package worker
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"coding-agent/protocol"
+)
+
+// ResponseFile is where one response goes. A reader never sees half of it.
+type ResponseFile struct {
+	name string
+	// direct is the open file where name is a pipe, a device or a link, which renaming would replace.
+	direct *os.File
+}
+
+// OpenResponseFile makes sure that a response can be delivered, before any work is done.
+func OpenResponseFile(name string) (*ResponseFile, error) {
+	f := &ResponseFile{name: name}
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
+		f.direct, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666) //nolint:gosec // the user names the file
+		return f, f.failure(err)
+	}
+	probe, err := f.createTemp()
+	if err == nil {
+		err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+	}
+	return f, f.failure(err)
+}
+
+func (f *ResponseFile) createTemp() (*os.File, error) {
+	dir := filepath.Dir(f.name)
+	if err := os.MkdirAll(dir, 0o777); err != nil { //nolint:gosec // the umask decides
+		return nil, err
+	}
+	return os.OpenFile(filepath.Join(dir, ".response-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) //nolint:gosec // the umask decides
+}
+
+// Deliver writes the response and closes the file.
+func (f *ResponseFile) Deliver(response protocol.Response) error {
+	data, err := response.Encode()
+	if err != nil {
+		return err
+	}
+	if f.direct != nil {
+		return f.failure(writeAndClose(f.direct, data))
+	}
+	temp, err := f.createTemp()
+	if err != nil {
+		return f.failure(err)
+	}
+	if err = writeAndClose(temp, data); err == nil {
+		err = os.Rename(temp.Name(), f.name)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return f.failure(err)
+}
+
+func writeAndClose(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	return cmp.Or(err, file.Close())
+}
+
+func (f *ResponseFile) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write the response to %s: %w; name a file that you can write", f.name, cmp.Or(errors.Unwrap(err), err))
+}
