@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+)
+
+func isModuleFile(file File) bool { return file.Path == "go.mod" || file.Path == "go.sum" }
+
+// fitIntoModule returns the files to write. Inside another Go module they lack go.mod
+// and go.sum, and goGet lists what the tests then need that module to add.
+func (o *output) fitIntoModule() (files []File, goGet []string) {
+	files = o.draft.Files
+	own := slices.IndexFunc(files, func(file File) bool { return file.Path == "go.mod" })
+	if own < 0 {
+		return files, nil
+	}
+	enclosing, inside := o.enclosingModule(files[own].Content)
+	if !inside {
+		return files, nil
+	}
+	return slices.DeleteFunc(slices.Clone(files), isModuleFile), missingModules(enclosing, o.draft.TestModules)
+}
+
+// enclosingModule returns the go.mod in the folder if it is not ours, or else the nearest one above.
+func (o *output) enclosingModule(ours []byte) ([]byte, bool) {
+	if _, listed := o.earlier["go.mod"]; !listed {
+		// A run that was killed has left its go.mod, but no manifest to list it.
+		if content, found := readModule(o.OutDir); found && !bytes.Equal(content, ours) && !o.folder.Unfinished("go.mod", content) {
+			return content, true
+		}
+	}
+	dir, _ := filepath.Abs(o.OutDir)
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		if content, found := readModule(dir); found {
+			return content, true
+		}
+	}
+	return nil, false
+}
+
+func readModule(dir string) ([]byte, bool) {
+	name := filepath.Join(dir, "go.mod")
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	content, _ := os.ReadFile(name) //nolint:gosec // one that cannot be read still marks a module
+	return content, true
+}
+
+func missingModules(goMod []byte, wanted []string) []string {
+	parsed, err := modfile.ParseLax("go.mod", goMod, nil)
+	if err != nil {
+		return wanted
+	}
+	return slices.DeleteFunc(slices.Clone(wanted), func(module string) bool {
+		path, _, _ := strings.Cut(module, "@")
+		return slices.ContainsFunc(parsed.Require, func(r *modfile.Require) bool { return r.Mod.Path == path })
+	})
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// Remembered returns the strategy in a folder's manifest. Generate applies it
+// itself, all but the choice of engine, which is the caller's. It is zero where
+// there is no manifest that can be read.
+func Remembered(outDir string) protocol.Strategy {
+	name := filepath.Join(outDir, protocol.ManifestName)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return protocol.Strategy{}
+	}
+	data, _ := os.ReadFile(name) //nolint:gosec // the caller names the folder
+	manifest, err := protocol.DecodeManifestHead(data)
+	if err != nil {
+		return protocol.Strategy{}
+	}
+	return manifest.Strategy
+}
+
+func validateReset(names []string) error {
+	for _, name := range names {
+		if err := draft.OneOf("reset", name, "crud", "dialect", "go-module", "module", "templates", "tests", "all"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recall fills the options that were left zero from an earlier run's strategy.
+func (r *run) recall(earlier protocol.Strategy) error {
+	o := &r.Options
+	keeps := func(name string) bool { return !slices.Contains(r.Reset, name) && !slices.Contains(r.Reset, "all") }
+	o.Profile, o.Lang = cmp.Or(o.Profile, earlier.Profile), cmp.Or(o.Lang, earlier.Lang)
+	if keeps("dialect") {
+		o.Dialect = cmp.Or(o.Dialect, earlier.DialectOption)
+	}
+	if keeps("module") {
+		o.Module = cmp.Or(o.Module, earlier.ModuleOption)
+	}
+	if keeps("go-module") {
+		o.GoModule = cmp.Or(o.GoModule, earlier.GoModule)
+	}
+	if keeps("tests") {
+		o.NoTests = o.NoTests || !earlier.Tests
+	}
+	if keeps("crud") {
+		o.CRUD, r.keepCRUD = cmp.Or(o.CRUD, earlier.CRUDOption), earlier.CRUD
+	}
+	if keeps("templates") && o.Templates == "" && earlier.Templates != "" {
+		o.Templates = filepath.Join(r.OutDir, filepath.FromSlash(earlier.Templates))
+		if _, err := os.Stat(o.Templates); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("it names the templates folder %s, which is gone; use --templates DIR or --reset templates", o.Templates)
+		}
+	}
+	if err := o.Validate(); err != nil {
+		return fmt.Errorf("%w; give that option, or mend the file", err)
+	}
+	return nil
+}
+
+func (r *run) applyDefaults() {
+	o := &r.Options
+	o.Profile, o.Lang, o.Verify = cmp.Or(o.Profile, "realistic"), cmp.Or(o.Lang, "go"), cmp.Or(o.Verify, "syntax")
+}
+
+func (r *run) module() string { return cmp.Or(r.Options.Module, r.spec.Module) }
+
+func (r *run) job() Job {
+	options := r.Options
+	options.Module = r.module()
+	// With no signature the engine's default gives the same functions, and the same notes as last time.
+	hasSignature := func(requirement spec.Requirement) bool { return requirement.Function != "" }
+	if options.CRUD == nil && r.keepCRUD && slices.ContainsFunc(r.spec.Requirements, hasSignature) {
+		options.CRUD = new(true)
+	}
+	return Job{Spec: r.spec, Sources: r.Sources, Options: options}
+}
+
+// strategy adds the options to what the engine settled.
+func (r *run) strategy() protocol.Strategy {
+	s, o := r.draft.Strategy, r.Options
+	s.Engine, s.Profile, s.Lang = r.engine.Name(), cmp.Or(s.Profile, o.Profile), o.Lang
+	s.DialectOption, s.CRUDOption, s.Tests = o.Dialect, o.CRUD, !o.NoTests
+	s.ModuleOption, s.GoModule, s.Templates = o.Module, o.GoModule, r.relativeTemplates()
+	s.MaxFileBytes, s.ExtraConstraints = o.MaxFileBytes, o.ExtraConstraints
+	return s
+}
+
+// relativeTemplates is empty where no relative path leads to the folder, as between two Windows drives.
+func (r *run) relativeTemplates() string {
+	if r.Options.Templates == "" {
+		return ""
+	}
+	out, _ := filepath.Abs(r.OutDir)
+	templates, _ := filepath.Abs(r.Options.Templates)
+	relative, _ := filepath.Rel(out, templates)
+	return filepath.ToSlash(relative)
+}
