@@ -1,0 +1,145 @@
+// Package cli is the command line: a file for each command, over the shared parsing and printing.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+const program = "coding-agent"
+
+// The exit statuses.
+const (
+	exitOK      = 0
+	exitFinding = 1
+	exitFailure = 2
+)
+
+// errFinding ends a command that has already reported its bad news, such as a failed response.
+var errFinding = errors.New("finding")
+
+// version is set by a release's build.
+var version string
+
+func releaseVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && isTag(info.Main.Version) {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return cmp.Or(version, "0.1.0")
+}
+
+func isTag(version string) bool {
+	return strings.HasPrefix(version, "v") && !strings.ContainsAny(version, "-+")
+}
+
+// process is one run of the program.
+type process struct {
+	out, log *printer
+	// json reports that stdout must be one JSON value, even on failure.
+	json bool
+}
+
+// Run runs a command line, given without the program's name, and returns the exit status.
+func Run(args []string) int {
+	p := &process{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr), json: wantsJSON(args)}
+	status := exitOK
+	if err := p.run(args); errors.Is(err, errFinding) {
+		status = exitFinding
+	} else if err != nil {
+		status = exitFailure
+		p.fail(err)
+	}
+	if err := p.out.flush(); err != nil {
+		status = exitFailure
+		p.log.linef("%s: cannot print the result: %v", program, err)
+	}
+	_ = p.log.flush()
+	return status
+}
+
+func (p *process) run(args []string) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("internal error: %v; please report it, with the spec and the command", value)
+		}
+	}()
+	app := p.app()
+	if args, err = arrange(app.Commands, args); err != nil {
+		return err
+	}
+	if args[0] == versionFlag {
+		return p.printVersion()
+	}
+	return app.Run(append([]string{program}, args...))
+}
+
+func (p *process) app() *cli.App {
+	commands := []*cli.Command{p.generateCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
+	for _, command := range commands {
+		command.HideHelpCommand = true
+		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError(command.Name, "%v", err) }
+	}
+	return &cli.App{
+		Name:      program,
+		Usage:     "compiles a Markdown spec into checked, tested code, and lists what it was unsure of",
+		UsageText: program + " COMMAND [SPEC…] [flags]",
+		Description: examples(
+			"init",
+			"generate spec.md --out store --profile clean",
+			"generate --help"),
+		Commands:        commands,
+		Flags:           []cli.Flag{switchFlag("version", "print the version")},
+		HideHelpCommand: true,
+		Writer:          p.out,
+		ErrWriter:       p.log,
+		ExitErrHandler:  func(*cli.Context, error) {},
+	}
+}
+
+func examples(commands ...string) string {
+	return "Examples:\n  " + program + " " + strings.Join(commands, "\n  "+program+" ")
+}
+
+func (p *process) printVersion() error {
+	if p.json {
+		return p.out.json(map[string]string{"version": releaseVersion()})
+	}
+	p.out.linef("%s %s", program, releaseVersion())
+	return nil
+}
+
+func (p *process) fail(err error) {
+	if problems, ok := errors.AsType[*spec.Error](err); ok {
+		p.log.diagnostics("error", problems.Diagnostics)
+	} else {
+		p.log.printf("%s: %v\n", program, err)
+	}
+	if p.json {
+		_ = p.out.response(protocol.Failure(err))
+	}
+}
+
+// interruptibly lets work clear up after Ctrl-C or SIGTERM. A second signal ends the process at once.
+// It must not cover reading stdin, which no context can interrupt.
+func interruptibly[T any](ctx context.Context, work func(context.Context) (T, error)) (T, error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	result, err := work(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; nothing was written")
+	}
+	return result, err
+}

@@ -1,0 +1,212 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"coding-agent/engine"
+	"coding-agent/protocol"
+)
+
+// Origin is the kind of place that a value came from.
+type Origin string
+
+// The origins, strongest first.
+const (
+	FromPayload     Origin = "payload"
+	FromFlag        Origin = "flag"
+	FromEnvironment Origin = "environment"
+	FromFile        Origin = ".env"
+	FromManifest    Origin = "manifest"
+	FromDefault     Origin = "default"
+)
+
+// Value is a setting's effective value.
+type Value struct {
+	Setting
+	Text   string
+	Origin Origin
+	// line is the place in .env.
+	line int
+}
+
+// Sources holds what a process was started with. Its maps are keyed by Setting.Name.
+type Sources struct {
+	flags, environment map[string]string
+	file               dotenv
+}
+
+// Load reads the environment, and .env in the current folder.
+func Load(flags map[string]string) (*Sources, error) {
+	s := &Sources{flags: flags, environment: map[string]string{}}
+	for _, setting := range All() {
+		s.environment[setting.Name] = os.Getenv(setting.Variable)
+	}
+	var err error
+	s.file, err = readDotenv(".env")
+	return s, err
+}
+
+// Values holds the effective value of every setting.
+type Values struct {
+	list  []Value
+	typos []string
+}
+
+// Resolve picks and checks each value. A request's payload comes before everything else.
+func (s *Sources) Resolve(payload map[string]string) (*Values, error) {
+	v := &Values{typos: s.file.typos}
+	var problems []error
+	for _, setting := range All() {
+		value := s.pick(setting, payload)
+		v.list, problems = append(v.list, value), append(problems, value.check())
+	}
+	return v, errors.Join(problems...)
+}
+
+func (s *Sources) pick(setting Setting, payload map[string]string) Value {
+	entry := s.file.entries[setting.Variable]
+	for _, value := range []Value{
+		{setting, payload[setting.Name], FromPayload, 0},
+		{setting, s.flags[setting.Name], FromFlag, 0},
+		{setting, s.environment[setting.Name], FromEnvironment, 0},
+		{setting, entry.text, FromFile, entry.line},
+	} {
+		if value.Text = strings.TrimSpace(value.Text); setting.word {
+			value.Text = strings.ToLower(value.Text)
+		}
+		if value.Text != "" {
+			return value
+		}
+	}
+	return Value{setting, setting.Default, FromDefault, 0}
+}
+
+func (v Value) check() error {
+	if v.want == nil || v.Origin == FromDefault {
+		return nil
+	}
+	want := v.want(v.Text)
+	if want == "" {
+		return nil
+	}
+	return fmt.Errorf("%s is %.80q, but must be %s", v.place(), v.Shown(), want)
+}
+
+// Key is the setting's name in JSON.
+func (s Setting) Key() string { return strings.ReplaceAll(s.Name, "-", "_") }
+
+// place names the setting as the user wrote it.
+func (v Value) place() string {
+	switch v.Origin {
+	case FromPayload:
+		return "payload." + v.Key()
+	case FromFlag:
+		return "--" + v.Name
+	case FromFile:
+		return fmt.Sprintf(".env:%d: %s", v.line, v.Variable)
+	default:
+		return v.Variable
+	}
+}
+
+// Shown returns the value with any secret masked.
+func (v Value) Shown() string {
+	const mask, safeToHint = "****", 20
+	switch {
+	case v.Name == APIKey && len(v.Text) >= safeToHint:
+		return mask + v.Text[len(v.Text)-4:]
+	case v.Name == APIKey && v.Text != "":
+		return mask
+	case v.Name == BaseURL:
+		address, _, hasQuery := strings.Cut(v.Text, "?")
+		if at := strings.LastIndex(address, "@"); at >= 0 {
+			scheme := strings.SplitAfter(address[:at], "://")
+			address = strings.Join(scheme[:min(len(scheme)-1, 1)], "") + mask + address[at:]
+		}
+		if hasQuery {
+			address += "?" + mask
+		}
+		return address
+	}
+	return v.Text
+}
+
+// List returns the values in the order of All.
+func (v *Values) List() []Value { return v.list }
+
+func (v *Values) find(name string) *Value {
+	return &v.list[slices.IndexFunc(v.list, func(value Value) bool { return value.Name == name })]
+}
+
+// Get returns a setting's value.
+func (v *Values) Get(name string) string { return v.find(name).Text }
+
+// Verbose reports whether the user asked to be told more.
+func (v *Values) Verbose() bool { return isOn(v.Get(Verbose)) }
+
+// Remember puts what a folder's manifest remembers in place of the defaults.
+func (v *Values) Remember(s protocol.Strategy) {
+	for name, text := range map[string]string{
+		Engine: s.Engine, Profile: s.Profile, Lang: s.Lang, Dialect: s.DialectOption,
+		Module: s.ModuleOption, GoModule: s.GoModule, Templates: s.Templates,
+	} {
+		if value := v.find(name); value.Origin == FromDefault && text != "" {
+			value.Text, value.Origin = text, FromManifest
+		}
+	}
+}
+
+// Options returns just what the user chose. The flow reads the manifest itself,
+// under the folder's lock, and knows the defaults.
+func (v *Values) Options() engine.Options {
+	chosen := func(name string) string {
+		if value := v.find(name); value.Origin != FromDefault && value.Origin != FromManifest {
+			return value.Text
+		}
+		return ""
+	}
+	limit, _ := strconv.Atoi(chosen(MaxFileBytes))
+	return engine.Options{
+		Profile: chosen(Profile), Lang: chosen(Lang), Dialect: chosen(Dialect), Module: chosen(Module),
+		GoModule: chosen(GoModule), Templates: chosen(Templates), Verify: chosen(Verify), MaxFileBytes: limit,
+	}
+}
+
+// APIKey returns the key that may be sent to the base URL. Anyone can put a .env in a
+// repository, so a URL from that file gets no key from elsewhere.
+func (v *Values) APIKey() (string, error) {
+	key, address := v.find(APIKey), v.find(BaseURL)
+	if address.Origin != FromFile || key.Origin == FromFile || key.Text == "" || sameServer(address.Text, defaultBaseURL) {
+		return key.Text, nil
+	}
+	return "", fmt.Errorf("%s is %s, and a URL from a project's file is never sent the key from %s; "+
+		"if you trust that server, give its URL as --base-url or in the environment", address.place(), address.Shown(), key.place())
+}
+
+func sameServer(a, b string) bool {
+	first, errA := url.Parse(a)
+	second, errB := url.Parse(b)
+	return cmp.Or(errA, errB) == nil && first.Scheme == second.Scheme && strings.EqualFold(first.Host, second.Host)
+}
+
+// Typos lists the lines of .env that look like settings and are not.
+func (v *Values) Typos() []string { return v.typos }
+
+// Warnings lists what is allowed, but will not do what the user may expect.
+func (v *Values) Warnings() []string {
+	warnings := append([]string{}, v.typos...)
+	if _, err := v.APIKey(); err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	if model := v.find(Model); model.Text == "deepseek-chat" {
+		warnings = append(warnings, fmt.Sprintf("%s is deepseek-chat, which is retired; use %s", model.place(), model.Default))
+	}
+	return warnings
+}

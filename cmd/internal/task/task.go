@@ -1,0 +1,114 @@
+// Package task is what every door shares: it joins the settings, an engine and the
+// flow, and describes the outcome as a response.
+package task
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"coding-agent/cmd/internal/config"
+	"coding-agent/engine"
+	"coding-agent/protocol"
+	"coding-agent/protocol/worker"
+	"coding-agent/spec"
+	"coding-agent/workspace"
+)
+
+// Task is one run of the flow.
+type Task struct {
+	Settings *config.Values
+	Sources  []spec.Source
+	// SpecPath is the spec as the caller named it, or empty for inline text.
+	SpecPath string
+	// OutDir is empty to render the files and not write them.
+	OutDir           string
+	Overwrite        bool
+	Tests, CRUD      *bool
+	Reset            []string
+	ExtraConstraints []string
+}
+
+// Outcome is a task that succeeded.
+type Outcome struct {
+	*engine.Result
+	// OutDir is the folder that was written, after the workspace root was applied.
+	OutDir   string
+	specPath string
+	elapsed  time.Duration
+}
+
+// Run runs the flow.
+func (t Task) Run(ctx context.Context) (*Outcome, error) {
+	start := time.Now()
+	request, flow := t.request(), engine.Render
+	if t.OutDir != "" {
+		var err error
+		if request.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
+			return nil, err
+		}
+		flow = engine.Generate
+	}
+	chosen, err := chooseEngine(t.Settings)
+	if err != nil {
+		return nil, err
+	}
+	result, err := flow(ctx, chosen, request)
+	if err != nil {
+		return nil, err
+	}
+	return &Outcome{result, request.OutDir, t.SpecPath, time.Since(start)}, nil
+}
+
+// Locate returns the output folder that dir names, and adds what its manifest remembers to the settings.
+func Locate(settings *config.Values, dir string) (string, error) {
+	dir, err := workspace.Resolve(settings.Get(config.WorkspaceRoot), dir)
+	if err == nil {
+		settings.Remember(engine.Remembered(dir))
+	}
+	return dir, err
+}
+
+func (t Task) request() engine.Request {
+	request := engine.Request{Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset}
+	request.Options.CRUD, request.Options.ExtraConstraints = t.CRUD, t.ExtraConstraints
+	if t.Tests != nil {
+		request.Options.NoTests, request.Reset = !*t.Tests, append([]string{"tests"}, t.Reset...)
+	}
+	return request
+}
+
+// Handler does the tasks of requests. What a payload leaves out comes from sources and defaults.
+func Handler(sources *config.Sources, defaults Task) worker.Handler {
+	return func(ctx context.Context, request protocol.Request) (protocol.Response, error) {
+		t, err := fromPayload(sources, defaults, request.Payload)
+		if err != nil {
+			return protocol.Response{}, err
+		}
+		outcome, err := t.Run(ctx)
+		if err != nil {
+			return protocol.Response{}, err
+		}
+		return outcome.Response(), nil
+	}
+}
+
+func fromPayload(sources *config.Sources, t Task, p protocol.RequestPayload) (_ Task, err error) {
+	t.Settings, err = sources.Resolve(map[string]string{
+		config.Engine: p.Engine, config.Profile: p.Profile, config.Lang: p.Lang, config.Dialect: p.Dialect,
+		config.Module: p.Module, config.GoModule: p.GoModule, config.Verify: p.Verify,
+	})
+	if err != nil {
+		return Task{}, err
+	}
+	t.SpecPath, t.OutDir, t.Overwrite = p.SpecPath, p.OutDir, p.Overwrite == nil || *p.Overwrite
+	t.Tests, t.CRUD = cmp.Or(p.Tests, t.Tests), cmp.Or(p.CRUD, t.CRUD)
+	t.Reset, t.ExtraConstraints = slices.Concat(t.Reset, p.Reset), p.ExtraConstraints
+	if p.SpecPath == "" {
+		t.Sources = []spec.Source{{Name: "<spec_text>", Data: []byte(p.SpecText)}}
+	} else {
+		t.Sources, err = spec.Load(p.SpecPath)
+	}
+	return t, err
+}
