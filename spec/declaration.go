@@ -50,6 +50,9 @@ type declaration struct {
 	inline      bool     // written as "books(id, title)"
 	incomplete  bool     // its list ends in "etc."
 	bases       []string // the types whose fields it inherits
+	stem        string   // a type's name without an ending such as "Row"
+	inModel     bool
+	headed      bool // a heading, a tag or a decorator says that this type is an entity
 	// doubt is why it is no entity, unless another declaration of the same name is one.
 	doubt string
 	// adds is set on one that only adds to an entity, as ALTER TABLE does.
@@ -73,6 +76,9 @@ func (r *reader) declareAs(owner *subject, f form, fields []*field) *declaration
 		}
 	}
 	d := &declaration{naming: owner.naming, form: f, pos: owner.pos, description: owner.description, fields: fields}
+	if commonFields.In(lex.Fold(owner.title)) {
+		d.naming, d.adds = naming{name: everyTable}, true
+	}
 	r.declare(d, owner)
 	return d
 }

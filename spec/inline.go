@@ -115,7 +115,7 @@ func (r *reader) readDefinitions(d *declaration, list string, line int) {
 // readDefinition reads one field of an inline entity or of pseudo-code, where every word after the name is meant as a rule.
 func (r *reader) readDefinition(d *declaration, item string, pos Pos) *field {
 	if isTableConstraint(item) {
-		r.notes = append(r.notes, note{Statement: Statement{item, pos}, role: roleRules, about: d})
+		r.noteOn(d, item, pos.Line, roleRules)
 		return nil
 	}
 	name := lex.Ident(item)

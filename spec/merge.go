@@ -21,10 +21,15 @@ type entity struct {
 // model finds entities by any of their names.
 type model struct {
 	*reader
-	entities []*entity
-	byKey    map[string]*entity
-	keys     map[string]string    // remembers entityKey, which is slow
-	byField  map[string][]*entity // built when first needed
+	entities  []*entity
+	byKey     map[string]*entity
+	keys      map[string]string // remembers entityKey, which is slow
+	usedEnums map[string]bool
+
+	// These are built when a rule in prose first needs them.
+	byWord  map[string]*entity
+	byField map[string][]*field
+	owners  map[*field]*entity
 }
 
 func (m *model) key(name string) string {
@@ -51,8 +56,8 @@ func (e *entity) field(name string) *field {
 }
 
 func (r *reader) finishEntities() {
-	m := model{reader: r, byKey: map[string]*entity{}, keys: map[string]string{}}
-	m.inherit()
+	m := model{reader: r, byKey: map[string]*entity{}, keys: map[string]string{}, usedEnums: map[string]bool{}}
+	m.screenCode()
 	m.adoptHeadings()
 	m.group()
 	for _, e := range m.entities {
@@ -61,6 +66,8 @@ func (r *reader) finishEntities() {
 	for _, e := range m.entities {
 		m.mergeFields(e)
 	}
+	m.addCommonFields()
+	m.applyValueLists()
 	m.applyNotes()
 	for _, e := range m.entities {
 		r.spec.Entities = append(r.spec.Entities, m.finish(e))
@@ -133,8 +140,8 @@ func (m *model) group() {
 	}
 	for _, d := range m.declarations {
 		switch {
-		case d.entity != nil || (d.adds || !strings.Contains(d.doubt, "not stored")) && m.place(d, false):
-		case d.adds && len(d.fields) > 0:
+		case d.entity != nil || d.name == everyTable || (d.adds || !strings.Contains(d.doubt, "not stored")) && m.place(d, false):
+		case d.adds && len(d.fields) > 0 && d.doubt == "":
 			m.ask(d.pos, entityName(d.name), fmt.Sprintf("fields are added to %q, which the spec does not define", d.name),
 				"describe the whole table, or pass the document that does")
 		case !d.adds:
@@ -291,6 +298,7 @@ func (m *model) resolveType(f *field) {
 	}
 	if values := m.enums[words.Flat(f.typeName)]; values != nil && !f.knownType {
 		f.setEnum(values)
+		m.usedEnums[words.Flat(f.typeName)] = true
 	}
 }
 

@@ -32,6 +32,7 @@ type reader struct {
 	questions    []openQuestion
 	notes        []note
 	enums        map[string][]EnumValue
+	valueLists   []valueList
 	lastQuestion *Answer // a "Q:" that waits for its "A:"
 }
 

@@ -1,0 +1,195 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+)
+
+var (
+	// storageSuffixes make the name of a type from the name of its entity, as in "BoatRow".
+	storageSuffixes = lex.NewSet("entity|model|row|record|document|doc|schema|table|do|po|db|data")
+	baseWords       = lex.NewSet("base|mixin|abstract|timestamps|timestamped|auditable|common")
+	serviceWords    = lex.NewSet("service|repository|repo|store|dao|api|manager|storage|queries|querier|mapper")
+)
+
+func lastWord(name string) string { return lastOf(words.Split(name)) }
+
+// declareCode declares a type in a programming language, most of which are not entities.
+func (r *reader) declareCode(d *declaration) {
+	s := r.scope()
+	d.inModel = s.inModel || s.subject != nil && s.subject.marked
+	d.headed = d.headed || s.subject != nil && (s.subject.direct || s.subject.marked) && entityKey(s.subject.name) == entityKey(d.name)
+	if parts := words.Split(d.name); len(parts) > 1 && storageSuffixes.Get(lastOf(parts)) {
+		d.stem = strings.Join(parts[:len(parts)-1], "_")
+	} else if len(parts) > 1 && parts[0] == "i" {
+		d.name = d.name[1:]
+	}
+	if s.role == roleParameters {
+		d.doubt = "it describes an interface, not stored fields"
+	}
+	r.declare(d, s.subject)
+}
+
+// screenCode gives types the fields that they inherit, then decides which of them are entities.
+func (m *model) screenCode() {
+	types, nested, stored := map[string]*declaration{}, map[string]bool{}, map[string]bool{}
+	for _, d := range m.declarations {
+		if d.form >= formTable && d.doubt == "" && !d.adds {
+			stored[m.key(d.name)], stored[m.key(d.table)] = true, true
+		}
+		if d.form != formCode && d.form != formSchema {
+			continue
+		}
+		types[d.name] = d
+		for _, f := range d.fields {
+			nested[f.typeName] = true
+		}
+	}
+	for _, d := range m.declarations {
+		m.inherit(d, types)
+	}
+	for _, d := range m.declarations {
+		if d.form == formCode && d.stem != "" && stored[m.key(d.stem)] && !stored[m.key(d.name)] {
+			d.name = d.stem
+		}
+		if d.form == formCode && d.doubt == "" {
+			d.doubt = doubtAboutCode(d, len(stored) > 0, nested[d.name])
+		}
+	}
+}
+
+// mostInherited bounds a chain of types, each of which would otherwise copy all the fields before it.
+const mostInherited = 64
+
+func (m *model) inherit(d *declaration, types map[string]*declaration) {
+	var inherited []*field
+	bases := d.bases
+	d.bases = nil
+	for _, name := range bases {
+		base := types[name]
+		if base == nil || base == d {
+			if !frameworkBases.Get(name) {
+				d.addRule("it also has the fields of "+name+", which the spec does not define", d.pos)
+			}
+			continue
+		}
+		if slices.ContainsFunc(words.Split(name), baseWords.Get) {
+			base.doubt = "it only holds fields for other types"
+		}
+		m.inherit(base, types)
+		if len(base.fields)+len(inherited) > mostInherited {
+			d.addRule("it also has the fields of "+name+", which are too many to inherit", d.pos)
+			continue
+		}
+		for _, f := range base.fields {
+			if copied := *f; !slices.ContainsFunc(d.fields, func(own *field) bool { return own.Name == f.Name }) {
+				copied.rules = slices.Clone(f.rules)
+				inherited = append(inherited, &copied)
+			}
+		}
+	}
+	if inherited != nil {
+		d.fields = append(inherited, d.fields...)
+	}
+}
+
+var frameworkBases = lex.NewSet("Base|BaseModel|Model|SQLModel|Document|TypedDict|NamedTuple|object|DeclarativeBase|Serializable")
+
+func doubtAboutCode(d *declaration, specHasTables, isNested bool) string {
+	keyed := d.hasKey()
+	switch reason := whyNotStored(d.name, keyed); {
+	case reason != "":
+		return reason
+	case len(d.fields) == 0:
+		return "it has no fields"
+	case d.headed:
+		return ""
+	case specHasTables && (!keyed || !d.inModel):
+		return "the spec declares its tables, and this type matches none of them"
+	case !keyed && isNested:
+		return "it has no key, and is part of another type"
+	case !keyed && !d.inModel:
+		return "it has no key, and is outside the data model"
+	}
+	return ""
+}
+
+// applyOption reads one setting of a column in an ORM: "unique=True", "max_length=40", "required: true".
+func (f *field) applyOption(key, value string) {
+	on := value == "" || strings.EqualFold(value, "true") || strings.HasPrefix(value, "[true")
+	switch words.Flat(key) {
+	case "primarykey", "pk":
+		f.PrimaryKey = f.PrimaryKey || on
+	case "nullable", "null", "allownull":
+		f.Nullable, f.Required = on, !on
+	case "required", "notnull":
+		f.Required, f.Nullable = on, f.Nullable && !on
+	case "unique":
+		f.Unique = on
+	case "index", "dbindex":
+		f.indexed = on
+	case "autoincrement", "increment":
+		f.Generated, f.Supplied = on, !on
+	case "autonowadd", "autocreatetime":
+		f.Generated = true
+	case "autonow", "onupdate", "autoupdatetime":
+		f.AutoUpdate = f.AutoUpdate || on || defaultWords.Get(lex.Fold(value)) == DefaultNow
+	case "default", "serverdefault", "defaultvalue":
+		f.setCodeDefault(value)
+	case "defaultfactory":
+		f.setCodeDefault(cmp.Or(map[string]string{"list": "[]", "dict": "{}"}[value], value+"()"))
+	case "foreignkey", "ref", "references":
+		f.understand("references "+lex.Unquote(value), asConstraint)
+	case "ondelete":
+		f.reference().OnDelete = actionIn(lex.Fold(strings.ReplaceAll(value, "PROTECT", "restrict")))
+	case "column", "dbcolumn":
+		f.Column = lex.Unquote(value)
+	case "description", "comment", "helptext", "note":
+		f.comment(piece{comment: lex.Unquote(value)})
+	case "enum":
+		f.setEnum(literalValues(lex.Split(strings.Trim(value, "[]"), ",")))
+	case "maxdigits", "precision":
+		f.Precision = atoi(value)
+	case "decimalplaces", "scale":
+		f.Scale = atoi(value)
+	default:
+		f.applyLimitOption(key, value)
+	}
+}
+
+func (f *field) applyLimitOption(key, value string) {
+	kind, ofLength := trait(0), false
+	switch words.Flat(key) {
+	case "maxlength", "size", "length":
+		kind, ofLength = traitAtMost, true
+	case "minlength":
+		kind, ofLength = traitAtLeast, true
+	case "ge", "min":
+		kind = traitAtLeast
+	case "le", "max":
+		kind = traitAtMost
+	case "gt":
+		kind = traitAbove
+	case "lt":
+		kind = traitBelow
+	case "regex", "pattern", "match", "validators", "validate", "choices", "lowercase", "uppercase", "trim", "check":
+	default:
+		return
+	}
+	if kind == 0 || !lex.IsNumber(value) || !f.limit(kind, value, ofLength) {
+		f.addRule(key + " " + value)
+	}
+}
+
+// setCodeDefault differs from setDefault in that a bare word is a variable, not text.
+func (f *field) setCodeDefault(value string) {
+	if f.setDefault(value); f.Default != nil && f.Default.Kind == DefaultLiteral && lex.IsIdent(value) && truthWords.Get(lex.Fold(value)) == "" {
+		f.Default = &Default{Kind: DefaultExpression, Value: value}
+	}
+}
+
+func atoi(s string) int { return int(min(max(Bound{Value: strings.TrimSpace(s)}.number(), 0), 1e9)) }

@@ -1,0 +1,80 @@
+package spec
+
+import (
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+// readPseudo reads "boats ( id: uuid … )", which looks like SQL and is not.
+func (r *reader) readPseudo(lines []md.Line) {
+	s := r.scope()
+	if !s.inModel && (s.subject == nil || !s.subject.marked) {
+		return
+	}
+	c := stripComments(lines, "--", "# ", "//")
+	for _, p := range c.pieces(0, len(c.text), "\n;") {
+		header, start, end, ok := p.body('(')
+		name := lex.Unquote(strings.TrimPrefix(strings.TrimPrefix(header, "TABLE "), "Table "))
+		if !ok || !lex.IsIdent(name) || end+1 < p.offset+len(p.text) || isTableConstraint(p.text) || sqlWords.Get(lex.Fold(name)) {
+			continue
+		}
+		items := c.pieces(start, end, ",\n")
+		d := &declaration{naming: named(name), form: formList, pos: r.at(p.line), inline: true}
+		if len(items) < 2 || !lex.IsIdent(lex.Ident(items[0].text)) || items[0].line == p.line && !isIdentifierList(c.text[start:end]) {
+			continue
+		}
+		for _, item := range items {
+			if f := r.readDefinition(d, item.text, r.at(item.line)); f != nil {
+				f.comment(item)
+			}
+		}
+		r.declare(d, s.subject)
+	}
+}
+
+var sqlWords = lex.NewSet("values|in|and|or|where|on|as|exists|select|coalesce|using|count|sum")
+
+// readOutline reads fields drawn one to a line, under the entity's name or under its heading.
+func (r *reader) readOutline(lines []md.Line) {
+	s := r.scope()
+	if !s.inModel || s.role != roleEntity && s.role != roleFields && !s.role.isModel() {
+		return
+	}
+	owner := s.subject
+	d, typed, others := &declaration{}, 0, 0
+	flush := func() {
+		if owner != nil && owner.name != "" && len(d.fields) > 1 && others == 0 && (2*typed > len(d.fields) || hasKey(owner.name, d.fields)) {
+			outline := r.declareAs(owner, formList, d.fields)
+			outline.doubt = doubtAbout(outline, s)
+		}
+		d, typed, others = &declaration{}, 0, 0
+	}
+	for _, line := range lines {
+		text := lex.Squash(strings.TrimLeft(line.Text, " \t-*│├└─"))
+		title := strings.TrimSuffix(text, ":")
+		if text == "" {
+			continue
+		}
+		if name := nameIn(title); strings.HasPrefix(line.Text, text[:1]) && name.name != "" && !strings.Contains(name.name, " ") && !strings.Contains(title, ": ") &&
+			(lex.IsUpper(title[0]) || title != text || lex.IsIdent(title) && d.fields == nil && !isID(title)) {
+			flush()
+			owner = r.newSubject(title, &scope{line: line.Number})
+			continue
+		}
+		text, comment, _ := strings.Cut(strings.Replace(text, " # ", " // ", 1), " // ")
+		fields, how := r.readFields(text, r.at(line.Number))
+		if how < bareName || strings.HasSuffix(text, "(") {
+			others++
+			continue
+		}
+		for _, f := range fields {
+			f.comment(piece{comment: comment})
+		}
+		if d.fields = append(d.fields, fields...); fields[0].knownType {
+			typed++
+		}
+	}
+	flush()
+}
