@@ -10,6 +10,10 @@ linters:
     - revive
     - unconvert
     - unparam
+  settings:
+    gosec:
+      # errcheck reports the same, and knows which writers cannot fail.
+      excludes: [G104]
   exclusions:
     presets:
       - std-error-handling

@@ -132,7 +132,15 @@ func (r *run) makeDraft(ctx context.Context) error {
 	if r.requirements, err = r.traceRequirements(); err != nil {
 		return err
 	}
-	verified, err := check.Verify(ctx, check.Host{}, r.Options.Verify, r.draft.Files)
+	verified, err := r.verify(ctx)
 	r.checks = append([]protocol.Check{syntax, size}, verified...)
 	return err
+}
+
+// verify runs only template output on this machine. Building runs none of a draft's code.
+func (r *run) verify(ctx context.Context) ([]protocol.Check, error) {
+	if r.Options.Verify == check.Test && !r.byTemplate() {
+		return nil, errors.New("code that a model wrote is never run outside a sandbox; use --verify build")
+	}
+	return check.Verify(ctx, check.Host{}, r.Options.Verify, r.draft.Files)
 }

@@ -30,6 +30,8 @@ func TestBadDraftsAreRefused(t *testing.T) {
 	}
 	refuse(t, &fake{}, with(request(shopSpec, t.TempDir()), Options{Profile: "tidy"}), `profile is "tidy", but must be realistic or clean`)
 	refuse(t, adding(file("a.go", "package shop; var A = b")), with(request(shopSpec, t.TempDir()), Options{Verify: "build"}), "undefined: b")
+	byModel := &fake{edit: func(d *Draft) { d.Strategy.GenerationMode = "llm" }}
+	refuse(t, byModel, with(request(shopSpec, t.TempDir()), Options{Verify: "test"}), "never run outside a sandbox")
 }
 
 func TestACancelledRunWritesNothing(t *testing.T) {

@@ -72,8 +72,7 @@ func (r *run) recall(earlier protocol.Strategy) error {
 }
 
 func (r *run) applyDefaults() {
-	o := &r.Options
-	o.Profile, o.Lang, o.Verify = cmp.Or(o.Profile, "realistic"), cmp.Or(o.Lang, "go"), cmp.Or(o.Verify, "syntax")
+	r.Options.Profile, r.Options.Lang = cmp.Or(r.Options.Profile, "realistic"), cmp.Or(r.Options.Lang, "go")
 }
 
 func (r *run) module() string { return cmp.Or(r.Options.Module, r.spec.Module) }

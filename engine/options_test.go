@@ -14,7 +14,7 @@ func TestTheFolderRemembersOptions(t *testing.T) {
 	r := request(shopSpec, filepath.Join(top, "out"))
 	chosen := Options{
 		Profile: "clean", Lang: "python", Dialect: "mysql", Module: "mart", GoModule: "example.com/mart",
-		NoTests: true, CRUD: new(true), Templates: filepath.Join(top, "mine"), Verify: "syntax",
+		NoTests: true, CRUD: new(true), Templates: filepath.Join(top, "mine"),
 	}
 	if got := generate(t, e, with(r, chosen)).Manifest.Strategy.Templates; got != "../mine" {
 		t.Errorf("the manifest names the templates as %q", got)
@@ -37,7 +37,7 @@ func TestTheFolderRemembersOptions(t *testing.T) {
 	refuse(t, e, r, "--reset templates")
 	refuse(t, e, with(r, Options{}, "profile"), `reset is "profile"`)
 	generate(t, e, with(r, Options{}, "all"))
-	if want := (Options{Profile: "clean", Lang: "python", Module: "shop", Verify: "syntax"}); !reflect.DeepEqual(e.options, want) {
+	if want := (Options{Profile: "clean", Lang: "python", Module: "shop"}); !reflect.DeepEqual(e.options, want) {
 		t.Errorf("after a reset: %+v", e.options)
 	}
 }

@@ -23,6 +23,8 @@ type commit struct {
 	*Plan
 	root  *os.Root
 	stage *os.Root
+	// stageDir is the staging folder again, as moveIn needs it.
+	stageDir *os.File
 	// undo reverses the steps taken so far, when run backwards.
 	undo []func() error
 }
@@ -43,9 +45,7 @@ func (p *Plan) Commit() error {
 	if err == nil {
 		err = c.publish()
 	}
-	if c.stage != nil {
-		_ = c.stage.Close()
-	}
+	c.closeStage()
 	if err != nil {
 		return c.rollBack(err)
 	}
@@ -99,7 +99,16 @@ func (c *commit) openStage() (err error) {
 	if err == nil {
 		c.stage, err = c.root.OpenRoot(stageName)
 	}
+	if err == nil {
+		c.stageDir, err = c.stage.Open(".")
+	}
 	return err
+}
+
+func (c *commit) closeStage() {
+	if c.stage != nil {
+		_ = errors.Join(c.stageDir.Close(), c.stage.Close())
+	}
 }
 
 // emptyStage spares the journal, which still describes the folder.
@@ -180,13 +189,15 @@ func (c *commit) place(i int) error {
 			return err
 		}
 	}
-	if !w.exists {
-		return c.move(staged(newName(i)), w.Path)
-	}
-	if err := c.root.Rename(staged(newName(i)), w.Path); err != nil {
+	if err := c.moveIn(newName(i), w.Path); err != nil {
 		return err
 	}
-	c.undo = append(c.undo, func() error { return c.root.Rename(staged(oldName(i)), w.Path) })
+	c.undo = append(c.undo, func() error {
+		if w.exists {
+			return c.root.Rename(staged(oldName(i)), w.Path)
+		}
+		return c.root.Remove(w.Path)
+	})
 	return nil
 }
 

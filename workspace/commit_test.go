@@ -175,10 +175,12 @@ var (
 func stopAt(n int, after func(*commit, error) error) func(*Plan) error {
 	return func(plan *Plan) error {
 		c := &commit{Plan: plan, root: plan.folder.root}
-		if err := errors.Join(c.prepare(), c.stage.Remove(newName(n)), c.stage.Close()); err != nil {
+		if err := errors.Join(c.prepare(), c.stage.Remove(newName(n))); err != nil {
 			return err
 		}
-		return after(c, c.publish())
+		err := c.publish()
+		c.closeStage()
+		return after(c, err)
 	}
 }
 

@@ -28,7 +28,7 @@ var errBusy = errors.New("another run has the folder")
 type Folder struct {
 	dir  string
 	root *os.Root
-	lock io.Closer
+	lock *os.File
 	// created lists the folders that Open made, outermost first.
 	created []string
 }
@@ -93,7 +93,7 @@ func (f *Folder) create(dir string) (err error) {
 		if err = f.create(filepath.Dir(dir)); err != nil {
 			return err
 		}
-		if err = os.Mkdir(dir, 0o777); err == nil {
+		if err = os.Mkdir(dir, 0o777); err == nil { //nolint:gosec // the umask decides
 			f.created = append(f.created, dir)
 			return nil
 		}

@@ -19,6 +19,7 @@ type ResponseFile struct {
 }
 
 // OpenResponseFile makes sure that a response can be delivered, before any work is done.
+// It removes an earlier response, which a reader would take for this one if the worker were killed.
 func OpenResponseFile(name string) (*ResponseFile, error) {
 	f := &ResponseFile{name: name}
 	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
@@ -28,6 +29,7 @@ func OpenResponseFile(name string) (*ResponseFile, error) {
 	probe, err := f.createTemp()
 	if err == nil {
 		err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+		_ = os.Remove(name)
 	}
 	return f, f.failure(err)
 }

@@ -35,6 +35,9 @@ func (p *process) worker(c *cli.Context) error {
 	}
 	deliver := p.out.response
 	if name := c.String("response-file"); name != "" && name != "-" {
+		if sameFile(name, c.String("request-file")) {
+			return usageError(c.Command.Name, "the response would replace the request; name two files")
+		}
 		file, err := worker.OpenResponseFile(name)
 		if err != nil {
 			return err
@@ -50,6 +53,12 @@ func (p *process) worker(c *cli.Context) error {
 	}
 	p.log.printf("%s: %s\n", program, response.Error)
 	return errFinding
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }
 
 func answer(c *cli.Context) protocol.Response {

@@ -4,13 +4,14 @@ package workspace
 
 import (
 	"errors"
-	"io"
 	"os"
-	"syscall"
+	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // lockFolder takes a flock on the folder itself.
-func lockFolder(root *os.Root) (io.Closer, error) {
+func lockFolder(root *os.Root) (*os.File, error) {
 	dir, err := root.Open(".")
 	if err != nil {
 		return nil, err
@@ -24,7 +25,7 @@ func lockFolder(root *os.Root) (io.Closer, error) {
 
 func flock(dir *os.File, name string) error {
 	// Any other error means a file system without locks, which is still worth writing to.
-	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	if err := unix.Flock(int(dir.Fd()), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
 		return errBusy
 	}
 	locked, err := dir.Stat()
@@ -36,4 +37,13 @@ func flock(dir *os.File, name string) error {
 		return errBusy
 	}
 	return err
+}
+
+// moveIn renames a staged file into place. Where neither name has a folder to
+// resolve, it makes one system call in place of os.Root's four.
+func (c *commit) moveIn(from, to string) error {
+	if !strings.Contains(to, "/") && unix.Renameat(int(c.stageDir.Fd()), from, int(c.folder.lock.Fd()), to) == nil {
+		return nil
+	}
+	return c.root.Rename(staged(from), to)
 }

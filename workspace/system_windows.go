@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -10,7 +9,7 @@ import (
 )
 
 // lockFolder opens an unshared file that Windows deletes when the process lets go of it.
-func lockFolder(root *os.Root) (io.Closer, error) {
+func lockFolder(root *os.Root) (*os.File, error) {
 	path := filepath.Join(root.Name(), lockName)
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
@@ -26,3 +25,6 @@ func lockFolder(root *os.Root) (io.Closer, error) {
 	}
 	return os.NewFile(uintptr(handle), path), nil
 }
+
+// moveIn renames a staged file into place.
+func (c *commit) moveIn(from, to string) error { return c.root.Rename(staged(from), to) }
