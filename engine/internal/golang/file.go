@@ -1,0 +1,117 @@
+package golang
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"go/format"
+	"maps"
+	"slices"
+
+	"coding-agent/engine/internal/tmpl"
+)
+
+// file is a Go file in the making. Its imports are found from what its body uses.
+type file struct {
+	name      string
+	templates *tmpl.Set
+	// doc is the package comment.
+	doc  string
+	body *bytes.Buffer
+	// err is the first failure of a template, so that callers need not check each.
+	err error
+	// uses holds the packages and helpers that body names, up to scanned.
+	uses    map[string]bool
+	scanned int
+	// driver is imported for its side effect.
+	driver string
+
+	content []byte
+	marks   []tmpl.Marked
+}
+
+func (r *renderer) newFile(name string) file {
+	return file{name: name, templates: r.templates, body: &bytes.Buffer{}, uses: map[string]bool{}}
+}
+
+// write adds the declarations that a template prints.
+func (f *file) write(template string, data any) {
+	f.body.WriteByte('\n')
+	f.err = cmp.Or(f.err, f.templates.Execute(f.body, template, data))
+}
+
+// text returns what a template prints.
+func (f *file) text(template string, data any) string {
+	var out bytes.Buffer
+	f.err = cmp.Or(f.err, f.templates.Execute(&out, template, data))
+	return out.String()
+}
+
+func (f *file) absorb(other *file) {
+	f.body.Write(other.body.Bytes())
+	f.err = cmp.Or(f.err, other.err)
+}
+
+func (f *file) scan() {
+	scanUses(f.body.Bytes()[f.scanned:], f.uses)
+	f.scanned = f.body.Len()
+}
+
+// writeHelpers adds to the first file each helper that any of the files uses, or that such a helper does.
+func (r *renderer) writeHelpers(files []*file, written map[string]bool) {
+	main := files[0]
+	wanted := map[string]bool{}
+	for _, f := range files[1:] {
+		maps.Copy(wanted, f.uses)
+	}
+	data := r.packageView()
+	for added := true; added; {
+		added = false
+		main.scan()
+		maps.Copy(wanted, main.uses)
+		for _, name := range slices.Sorted(maps.Keys(wanted)) {
+			if template := helpers()[name]; template != "" && !written[name] {
+				main.write(template, data)
+				written[name], added = true, true
+			}
+		}
+	}
+	if main.uses[openStoreHelper] {
+		main.driver = data.DriverPackage
+	}
+}
+
+// finish puts the header before the body. A file with no body and no doc has no content.
+func (r *renderer) finish(f *file) error {
+	if f.err != nil || f.body.Len() == 0 && f.doc == "" {
+		return f.err
+	}
+	f.scan()
+	var imports []string
+	for name := range f.uses {
+		if path := packages()[name]; path != "" {
+			imports = append(imports, path)
+		}
+	}
+	slices.Sort(imports)
+	const headerSize = 512
+	out := bytes.NewBuffer(make([]byte, 0, headerSize+f.body.Len()))
+	err := r.templates.Execute(out, "go/header", struct {
+		Planted              bool
+		Doc, Package, Driver string
+		Imports              []string
+	}{r.planted, f.doc, r.pkg, f.driver, imports})
+	if err != nil {
+		return err
+	}
+	out.Write(f.body.Bytes())
+	f.content, f.marks = tmpl.TakeMarks(out.Bytes())
+	f.body = nil
+	// Formatting would move the lines that the marks gave.
+	if r.templates.Customised() && len(f.marks) == 0 {
+		if f.content, err = format.Source(f.content); err != nil {
+			return fmt.Errorf("with your templates, %s is not valid Go: %w", f.name, err)
+		}
+	}
+	return nil
+}

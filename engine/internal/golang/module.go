@@ -1,0 +1,61 @@
+package golang
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/plan"
+)
+
+// driver is what generated tests reach a database with.
+type driver struct{ name, importPath, module string }
+
+func driverFor(dialect string) driver {
+	switch dialect {
+	case plan.Postgres:
+		return driver{"pgx", "github.com/jackc/pgx/v5/stdlib", "github.com/jackc/pgx/v5"}
+	case plan.MySQL:
+		return driver{"mysql", "github.com/go-sql-driver/mysql", "github.com/go-sql-driver/mysql"}
+	}
+	return driver{"sqlite", "modernc.org/sqlite", "modernc.org/sqlite"}
+}
+
+// unusablePaths are the standard library's top folders and the go command's own words.
+var unusablePaths = set(`all archive arena bufio builtin bytes cmd cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash html
+	image index internal io iter log main maps math mime net os path plugin reflect regexp runtime simd slices sort std strconv strings structs sync syscall testdata testing text time
+	tool toolchain unicode unique unsafe uuid vendor weak work`)
+
+// modulePath keeps to ASCII, as the go command demands.
+func modulePath(module string) string {
+	path := fileName(strings.Map(func(r rune) rune {
+		if r > 'z' {
+			return ' '
+		}
+		return r
+	}, module))
+	if unusablePaths()[path] {
+		path += "_store"
+	}
+	return path
+}
+
+// addModule adds go.mod, and go.sum where the tests need a driver.
+func (r *renderer) addModule(d *draft.Draft, path string) error {
+	path = cmp.Or(path, modulePath(r.Module))
+	scratch := r.newFile("")
+	if r.suite == nil || len(r.Tables) == 0 {
+		d.Files = append(d.Files, draft.File{Path: "go.mod", Content: []byte(scratch.text("go/module/plain.mod", path))})
+		return scratch.err
+	}
+	mod := scratch.text("go/module/"+r.dialect.Name+".mod", path)
+	d.Files = append(d.Files,
+		draft.File{Path: "go.mod", Content: []byte(mod)},
+		draft.File{Path: "go.sum", Content: []byte(scratch.text("go/module/"+r.dialect.Name+".sum", nil))})
+	words := strings.Fields(mod)
+	if i := slices.Index(words, driverFor(r.dialect.Name).module); i >= 0 && i+1 < len(words) {
+		d.TestModules = []string{words[i] + "@" + words[i+1]}
+	}
+	return scratch.err
+}

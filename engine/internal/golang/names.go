@@ -1,0 +1,121 @@
+package golang
+
+import (
+	"fmt"
+	"strings"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/internal/words"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// names holds every package-level name. Methods share the scope, so that a symbol in the manifest is never ambiguous.
+type names struct {
+	pkg, mainFile, examplesFile string
+	tables                      map[*plan.Table]*tableNames
+	enums                       map[*plan.Column]enumNames
+	fields                      map[*plan.Column]string
+	functions, tests            map[*plan.Function]string
+	roundTrips                  map[*plan.Table]string
+	examples                    map[*plan.Requirement]string
+}
+
+type tableNames struct{ row, key, file string }
+
+type enumNames struct {
+	name   string
+	values []string
+}
+
+func (t *tableNames) scanner() string { return "scan" + t.row }
+func (t *tableNames) schema() string  { return "schemaOf" + t.row }
+func (t *tableNames) samples() string { return "samplesOf" + t.row }
+func (t *tableNames) seeder() string  { return "seed" + t.row }
+func (t *tableNames) dumper() string  { return "stored" + t.row }
+
+func reservedNames(p *plan.Plan) scope {
+	taken := scope{}
+	// Those after Decimal are the methods whose signatures go vet prescribes.
+	for name := range strings.FieldsSeq(`DBTX Store New CreateSchema WithTx ErrNotFound ErrInvalid ErrConflict ErrNotImplemented Decimal
+		GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`) {
+		taken[name] = true
+	}
+	taken["Config"] = loadsConfig(p)
+	return taken
+}
+
+func loadsConfig(p *plan.Plan) bool {
+	for _, f := range p.Functions {
+		if f.Kind == plan.LoadConfig {
+			return true
+		}
+	}
+	return false
+}
+
+func chooseNames(p *plan.Plan) names {
+	n := names{
+		pkg: packageName(p.Module), tables: make(map[*plan.Table]*tableNames, len(p.Tables)), enums: map[*plan.Column]enumNames{},
+		fields: make(map[*plan.Column]string, 8*len(p.Tables)), functions: make(map[*plan.Function]string, len(p.Functions)),
+		tests: make(map[*plan.Function]string, len(p.Functions)), examples: map[*plan.Requirement]string{}, roundTrips: map[*plan.Table]string{},
+	}
+	taken, files := reservedNames(p), scope{}
+	n.mainFile = files.claim(fileName(p.Module), "")
+	n.examplesFile = files.claim(n.mainFile+"_examples", "")
+	claim := func(name, suffix string, at spec.Pos) string {
+		wanted := exported(name)
+		chosen := taken.claim(wanted, suffix)
+		if chosen != wanted {
+			p.Note(protocol.Decision, "name "+chosen, at, fmt.Sprintf("%s is called %s in Go, since %s is taken.", name, chosen, wanted), "Give it another name.")
+		}
+		return chosen
+	}
+	for _, t := range p.Tables {
+		n.tables[t] = &tableNames{row: claim(t.Entity, "Row", t.Pos), file: files.claim(fileName(t.Entity), "_table")}
+	}
+	for _, f := range p.Functions {
+		if len(f.Requirements) > 0 {
+			n.functions[f] = claim(f.Name, "Func", f.Requirements[0].Pos)
+		} else {
+			n.functions[f] = claim(f.Name, "Func", f.Table.Pos)
+		}
+	}
+	for _, t := range p.Tables {
+		n.nameColumns(t, taken)
+	}
+	for _, f := range p.Functions {
+		n.tests[f] = taken.claim("TestGenerated"+n.functions[f], "")
+	}
+	for _, t := range p.Tables {
+		n.roundTrips[t] = taken.claim("TestGeneratedTable"+n.tables[t].row, "")
+	}
+	for _, r := range p.Requirements {
+		if len(r.Calls) > 0 {
+			n.examples[r] = taken.claim("TestSpecExamples"+n.functions[r.Calls[len(r.Calls)-1].Function], "")
+		}
+	}
+	return n
+}
+
+func (n *names) nameColumns(t *plan.Table, taken scope) {
+	row := n.tables[t].row
+	if len(t.Key) > 1 {
+		n.tables[t].key = taken.claim(row+"Key", "")
+	}
+	fields := make(scope, len(t.Columns))
+	for _, c := range t.Columns {
+		n.fields[c] = fields.claim(exported(c.Field), "")
+		if len(c.Values) == 0 {
+			continue
+		}
+		enum := enumNames{name: taken.claim(row+n.fields[c], "Enum")}
+		for _, label := range c.Labels {
+			if number, negative := strings.CutPrefix(label, "-"); negative {
+				label = "minus " + number
+			}
+			enum.values = append(enum.values, taken.claim(enum.name+camel(words.Split(label)), "Value"))
+		}
+		n.enums[c] = enum
+	}
+}

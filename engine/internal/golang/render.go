@@ -1,0 +1,155 @@
+// Package golang prints a plan as a Go package. Its output is already as gofmt
+// would leave it, since running go/format would take most of a large run's time.
+package golang
+
+import (
+	"slices"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/plant"
+	"coding-agent/engine/internal/sqltext"
+	"coding-agent/engine/internal/tmpl"
+	"coding-agent/engine/internal/trial"
+	"coding-agent/internal/parallel"
+	"coding-agent/protocol"
+)
+
+// renderer holds what the files of one package share. Nothing changes it once rendering starts.
+type renderer struct {
+	*plan.Plan
+	names
+	templates *tmpl.Set
+	dialect   *sqltext.Dialect
+	model     []protocol.Table
+	position  map[string]int
+	planted   bool
+	defects   map[*plan.Function]map[string]bool
+	// suite is nil when no tests are wanted.
+	suite *trial.Suite
+}
+
+// unit is a source file and its tests: those of one table, or the package's main file.
+type unit struct {
+	table     *plan.Table
+	functions []*plan.Function
+	// lateKeys are the table's foreign keys that wait until every table exists.
+	lateKeys     []sqltext.LateKey
+	source, test file
+}
+
+// Render returns the draft of a plan. It adds to the plan's notes the names that it had to change.
+func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Draft, error) {
+	r := &renderer{Plan: p, templates: templates, dialect: sqltext.For(p.Dialect), model: p.DataModel(), position: map[string]int{}, planted: options.Profile != "clean"}
+	for i, t := range p.Tables {
+		r.position[t.Name] = i
+	}
+	r.names = chooseNames(p)
+	if r.planted {
+		r.defects = plant.Choose(p.Functions, defects)
+	}
+	if !options.NoTests {
+		r.suite = trial.New(p, r.planted)
+	}
+	main, tables := r.units()
+	if err := parallel.For(len(tables), func(i int) error { return r.renderTable(tables[i]) }); err != nil {
+		return nil, err
+	}
+	files, err := r.renderMain(main, tables)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft.Draft{DataModel: r.model, Requirements: r.trace()}
+	for _, f := range files {
+		if f.content != nil {
+			d.Files = append(d.Files, draft.File{Path: f.name, Content: f.content})
+			d.Defects = append(d.Defects, plant.Records(f.name, f.marks, defects)...)
+		}
+	}
+	return d, r.addModule(d, options.GoModule)
+}
+
+func (r *renderer) units() (main *unit, tables []*unit) {
+	main = &unit{}
+	byTable := map[*plan.Table]*unit{nil: main}
+	for _, t := range r.Tables {
+		byTable[t] = &unit{table: t}
+		tables = append(tables, byTable[t])
+	}
+	for _, f := range r.Functions {
+		byTable[f.Table].functions = append(byTable[f.Table].functions, f)
+	}
+	return main, tables
+}
+
+// renderTable fills the unit's files. It finishes them, unless they are to be part of the main ones.
+func (r *renderer) renderTable(u *unit) error {
+	name := r.tables[u.table].file
+	u.source, u.test = r.newFile(name+".go"), r.newFile(name+"_test.go")
+	r.writeEntity(u)
+	r.writeFunctions(u)
+	scans := slices.ContainsFunc(u.functions, func(f *plan.Function) bool { return f.Kind != plan.Stub && f.Result.Name == plan.Row })
+	if scans {
+		r.writeScanner(&u.source, u.table)
+	} else if r.suite != nil {
+		r.writeScanner(&u.test, u.table)
+	}
+	r.writeTests(u)
+	if len(r.Tables) == 1 {
+		return nil
+	}
+	if err := r.finish(&u.source); err != nil {
+		return err
+	}
+	return r.finish(&u.test)
+}
+
+// renderMain makes the main file, which takes the helpers that all the others use, and returns every file.
+func (r *renderer) renderMain(main *unit, tables []*unit) ([]*file, error) {
+	main.source, main.test = r.newFile(r.mainFile+".go"), r.newFile(r.mainFile+"_test.go")
+	examples := r.newFile(r.examplesFile + "_test.go")
+	r.writeStore(main, tables)
+	sources, tests := []*file{&main.source}, []*file{&main.test, &examples}
+	for _, u := range tables {
+		if len(tables) == 1 {
+			main.source.absorb(&u.source)
+			main.test.absorb(&u.test)
+		} else {
+			sources, tests = append(sources, &u.source), append(tests, &u.test)
+		}
+	}
+	r.writeFunctions(main)
+	r.writeTests(main)
+	r.writeExamples(&examples)
+	if err := r.finish(&examples); err != nil {
+		return nil, err
+	}
+	written := map[string]bool{}
+	for _, group := range [][]*file{sources, tests} {
+		r.writeHelpers(group, written)
+		if err := r.finish(group[0]); err != nil {
+			return nil, err
+		}
+	}
+	return append(sources, tests...), nil
+}
+
+// trace says what became of each requirement.
+func (r *renderer) trace() []protocol.Requirement {
+	traced := make([]protocol.Requirement, len(r.Requirements))
+	for i, requirement := range r.Requirements {
+		traced[i].Status = requirement.Status
+		for j, f := range requirement.Functions {
+			if j == 0 {
+				traced[i].Symbol = r.functions[f]
+			}
+			if r.suite != nil && f.Kind != plan.Stub {
+				traced[i].Tests = append(traced[i].Tests, r.tests[f])
+			}
+		}
+		if r.suite != nil && len(requirement.Calls) > 0 {
+			traced[i].Tests = append(traced[i].Tests, r.examples[requirement])
+		}
+	}
+	return traced
+}

@@ -1,0 +1,57 @@
+package golang
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/sqltext"
+)
+
+// packageView is what the main file's template and the helpers' templates are given.
+type packageView struct {
+	*sqltext.Dialect
+	SQLite, Postgres, MySQL bool
+	// ForeignKeys reports that SQLite must be told to enforce some.
+	ForeignKeys bool
+	// Driver is the name that the tests open, and DriverPackage what they import for it.
+	Driver, DriverPackage string
+	EnvPrefix             string
+}
+
+func (r *renderer) packageView() packageView {
+	name := r.dialect.Name
+	enforces := func(t *plan.Table) bool {
+		return slices.ContainsFunc(t.Columns, func(c *plan.Column) bool { return c.References != nil })
+	}
+	return packageView{
+		Dialect: r.dialect, SQLite: name == plan.SQLite, Postgres: name == plan.Postgres, MySQL: name == plan.MySQL,
+		ForeignKeys: name == plan.SQLite && slices.ContainsFunc(r.Tables, enforces),
+		Driver:      driverFor(name).name, DriverPackage: driverFor(name).importPath, EnvPrefix: r.EnvPrefix(),
+	}
+}
+
+func (r *renderer) writeStore(main *unit, tables []*unit) {
+	view := struct {
+		packageView
+		Schemas  []string
+		LateKeys []sqltext.LateKey
+		Config   bool
+		Secret   string
+	}{packageView: r.packageView(), Config: loadsConfig(r.Plan)}
+	for _, u := range tables {
+		view.Schemas = append(view.Schemas, r.tables[u.table].schema())
+		view.LateKeys = append(view.LateKeys, u.lateKeys...)
+	}
+	if r.planted {
+		digest := sha256.Sum256([]byte(r.Module))
+		view.Secret = fmt.Sprintf("%s-%x", r.pkg, digest[:14])
+	}
+	summary := fmt.Sprintf("Package %s implements the spec “%s”.", r.pkg, r.title())
+	if len(tables) > 0 {
+		summary = fmt.Sprintf("Package %s stores the data of “%s” in %s.", r.pkg, r.title(), r.dialect.Product)
+	}
+	main.source.doc = comment("", summary)
+	main.source.write("go/store", view)
+}

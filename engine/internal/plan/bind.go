@@ -1,0 +1,304 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// binder turns a phrase and a signature's parameters into a Function. Every word
+// and every parameter must bind: dropping one would widen an UPDATE or a DELETE.
+type binder struct {
+	*planner
+	phrase
+	f *Function
+	// about is the requirement's prose.
+	about    []string
+	operands map[*Param]operand
+	// marks holds, by column, the parameters that say where the last page ended.
+	marks map[*Column]*Param
+	// decisions are what was inferred on the way.
+	decisions []string
+}
+
+// slot is a place that a name leaves for a parameter.
+type slot struct {
+	target
+	side    side
+	keyword bool
+	param   *Param
+}
+
+func (b *binder) decide(format string, args ...any) {
+	b.decisions = append(b.decisions, fmt.Sprintf(format, args...))
+}
+
+func (b *binder) unbound() []*Param {
+	return filter(b.f.Params, func(param *Param) bool { return !param.bound })
+}
+
+func (b *binder) bind() error {
+	b.operands = make(map[*Param]operand, len(b.f.Params))
+	for _, param := range b.f.Params {
+		b.operands[param] = b.readOperand(b.table, param)
+	}
+	var err error
+	switch {
+	case b.verb.inserts():
+		err = b.bindInsert()
+	case b.verb.reads():
+		err = b.bindRead()
+	default:
+		err = b.bindChange()
+	}
+	if left := b.unbound(); err == nil && len(left) > 0 {
+		err = bindsToNothing(left[0])
+	}
+	return err
+}
+
+func bindsToNothing(param *Param) error {
+	return fmt.Errorf("its parameter %s binds to nothing", param.Name)
+}
+
+// bindCriteria adds the name's tests to Where. It fills the slots of values to set at the same time.
+func (b *binder) bindCriteria(setSlots []*slot) error {
+	var slots []*slot
+	for _, c := range slices.Concat(b.criteria...) {
+		slots = append(slots, c.slots()...)
+	}
+	var owner *slot
+	if b.owner != nil {
+		owner = &slot{target: *b.owner}
+		setSlots = append(slices.Clip(setSlots), owner)
+	}
+	if err := b.fill(slots, setSlots); err != nil {
+		return err
+	}
+	alternatives := make([]Condition, len(b.criteria))
+	for i, group := range b.criteria {
+		alternatives[i].Op = AllOf
+		for _, c := range group {
+			count := len(c.slots())
+			tests, err := b.tests(c, mapSlice(slots[:count], func(s *slot) *Param { return s.param }))
+			if err != nil {
+				return err
+			}
+			if len(b.criteria) > 1 && tests[0].Unless != nil {
+				return fmt.Errorf("its optional parameter %s stands beside an “or”, where leaving it out has no clear meaning", tests[0].Unless.Name)
+			}
+			alternatives[i].Parts, slots = append(alternatives[i].Parts, tests...), slots[count:]
+		}
+	}
+	if len(alternatives) == 1 {
+		b.f.Where = append(b.f.Where, alternatives[0].Parts...)
+	} else if len(alternatives) > 1 {
+		b.f.Where = append(b.f.Where, Condition{Op: AnyOf, Parts: alternatives})
+	}
+	if owner == nil {
+		return nil
+	}
+	return b.filterBy(criterion{target: owner.target, explicit: true}, owner.param)
+}
+
+func (c criterion) slots() []*slot {
+	s := &slot{target: c.target, keyword: c.keyword}
+	switch {
+	case c.fixed != nil || c.op == IsNull:
+		return nil
+	case c.between:
+		s.side = lowSide
+		return []*slot{s, {target: c.target, side: highSide}}
+	case c.op.Orders() && (c.op >= Greater) != c.not:
+		s.side = lowSide
+	case c.op.Orders():
+		s.side = highSide
+	default:
+		s.side = oldSide
+	}
+	return []*slot{s}
+}
+
+// fill gives each slot a parameter: by name where it can, and else by position.
+func (b *binder) fill(tests, others []*slot) error {
+	slots := slices.Concat(tests, others)
+	taken := map[*Param]bool{}
+	assign := func(suits func(s *slot, param *Param, o operand) bool) {
+		for _, s := range slots {
+			for _, param := range b.f.Params {
+				if s.param == nil && !param.bound && !taken[param] && suits(s, param, b.operands[param]) {
+					s.param, taken[param] = param, true
+				}
+			}
+		}
+	}
+	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == s.side })
+	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == eitherSide })
+	assign(func(s *slot, param *Param, o operand) bool {
+		return !o.named && (s.keyword && isKeywordName(param.terms) || o.side == s.side && o.side != eitherSide)
+	})
+	// "list_books_by_author_name(name)" names the column and leaves out the way to it.
+	assign(func(s *slot, param *Param, o operand) bool {
+		return s.column != nil && (len(s.path) > 0 && slices.Equal(param.terms, s.column.terms) || s.byRelation && b.verb.reads() && only(param.terms) == "id")
+	})
+	open := filter(slots, func(s *slot) bool { return s.param == nil })
+	if len(open) > 1 && slices.ContainsFunc(others, func(s *slot) bool { return s.param == nil }) && len(tests) > 0 {
+		return errors.New("its parameters do not say which value is looked for and which is stored")
+	}
+	assign(func(s *slot, param *Param, o operand) bool {
+		opposite := o.side != eitherSide && (s.side == lowSide || s.side == highSide)
+		return !o.named && !opposite && !b.isPaging(param)
+	})
+	for _, s := range open {
+		// "find_users_by_name_or_email(text)" looks for one value in both.
+		if s.param == nil && len(b.criteria) == len(tests) && len(taken) == 1 && slices.Contains(tests, s) && !b.operands[tests[0].param].named {
+			s.param = tests[0].param
+		}
+		switch {
+		case s.param == nil && s.keyword:
+			return errors.New("it has no parameter for the keyword")
+		case s.param == nil:
+			return fmt.Errorf("it has no parameter for %s", s.column.Field)
+		case !s.keyword && !isKeywordName(s.param.terms):
+			b.decide("%s stands for %s", s.param.Name, s.column.Field)
+		}
+	}
+	return nil
+}
+
+// tests returns the conditions that a criterion makes with its operands.
+func (b *binder) tests(c criterion, params []*Param) ([]Condition, error) {
+	if c.keyword {
+		test, err := b.keywordTest(params[0])
+		return []Condition{test}, err
+	}
+	test := Condition{Op: c.op, Not: c.not, IgnoreCase: c.ignoreCase, Column: c.column}
+	if c.fixed != nil {
+		test.Value = *c.fixed
+	}
+	if len(params) == 0 {
+		return []Condition{c.reach(test)}, nil
+	}
+	if c.op == Equal && !c.between {
+		b.refineEquality(&test, c, params[0])
+	}
+	var tests []Condition
+	for i, param := range params {
+		if c.between {
+			test.Op = []Op{GreaterOrEqual, LessOrEqual}[i]
+		}
+		if err := param.bindTo(c.column, test.Op == In); err != nil {
+			return nil, err
+		}
+		test.Value, test.Unless = fromParam(param), nil
+		if param.Optional {
+			if !b.verb.reads() {
+				return nil, fmt.Errorf("its parameter %s is optional, and leaving it out would change more rows", param.Name)
+			}
+			test.Unless = param
+		}
+		tests = append(tests, test)
+	}
+	if len(c.path) > 0 && len(tests) > 1 {
+		// Both ends must hold of the same related row.
+		return []Condition{c.reach(Condition{Op: AllOf, Parts: tests})}, onlyRequired(params)
+	}
+	return mapSlice(tests, c.reach), nil
+}
+
+func onlyRequired(params []*Param) error {
+	if i := slices.IndexFunc(params, func(param *Param) bool { return param.Optional }); i >= 0 {
+		return fmt.Errorf("its optional parameter %s is one end of a range in another table", params[i].Name)
+	}
+	return nil
+}
+
+// refineEquality reads a test with no operator as "in" for a list, and as "containing" for a search.
+func (b *binder) refineEquality(test *Condition, c criterion, param *Param) {
+	o := b.operands[param]
+	list := param.source.Type.List || param.source.Type.Raw == "" && (o.named && o.plural || !o.named && c.plural)
+	searches := b.verb == verbSearch || b.verb.reads() && !o.named && isKeywordName(param.terms)
+	switch {
+	case list && !c.ignoreCase && !c.column.is(JSON, Bytes, Bool):
+		test.Op = In
+	case searches && !c.explicit && c.column.Type == String && !c.column.Secret && !c.column.IsKey() && c.column.Link == nil:
+		test.Op, test.IgnoreCase = Contains, true
+	}
+}
+
+func (b *binder) filterBy(c criterion, param *Param) error {
+	tests, err := b.tests(c, []*Param{param})
+	b.f.Where = append(b.f.Where, tests...)
+	return err
+}
+
+// keywordTest searches the text columns that the requirement mentions, or else all of them.
+func (b *binder) keywordTest(param *Param) (Condition, error) {
+	columns := filter(b.table.Columns, func(c *Column) bool {
+		return c.Type == String && !c.Secret && c.Auto == Given && c.Link == nil && (!c.IsKey() || !c.namedAsID())
+	})
+	if len(columns) == 0 {
+		return Condition{}, fmt.Errorf("%s has no text for %s to be found in", b.table.Entity, param.Name)
+	}
+	if mentioned := filter(columns, func(c *Column) bool { return c.mentionedIn(b.about) }); len(mentioned) > 0 {
+		columns = mentioned
+	}
+	b.decide("%s is looked for in %s, ignoring case", param.Name, List(fieldNames(columns), "and"))
+	test := Condition{Op: AnyOf, Parts: mapSlice(columns, func(c *Column) Condition {
+		return Condition{Op: Contains, IgnoreCase: true, Column: c, Value: fromParam(param)}
+	})}
+	if param.Optional {
+		test.Unless = param
+	}
+	return test, param.bindTo(columns[0], false)
+}
+
+func (c *Column) mentionedIn(terms []string) bool {
+	for i := 0; i+len(c.terms) <= len(terms); i++ {
+		if stem(terms[i:i+len(c.terms)]) == stem(c.terms) {
+			return true
+		}
+	}
+	return false
+}
+
+// bindFilters turns each parameter that is left into the test that its own name states.
+func (b *binder) bindFilters() error {
+	for _, param := range b.unbound() {
+		c, ok := b.criterionOf(param)
+		if !ok {
+			return bindsToNothing(param)
+		}
+		if err := b.filterBy(c, param); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// criterionOf reads a parameter's name as a test: "city", "ids", "min_age", "created_after", "keyword".
+func (b *binder) criterionOf(param *Param) (criterion, bool) {
+	r := &nameReader{planner: b.planner}
+	ph := phrase{reading: b.reading, table: b.table}
+	o := b.operands[param]
+	switch {
+	case o.named && o.side == eitherSide:
+		c := criterion{target: o.target}
+		return c, c.suitsType() && (b.verb.reads() || len(o.path) == 0)
+	case r.criteria(&ph, param.terms, true):
+		c := only(only(ph.criteria))
+		return c, (c.keyword || c.column != nil) && len(c.slots()) == 1 && len(ph.order) == 0
+	case !o.named || len(o.path) > 0 || o.side > highSide:
+		return criterion{}, false
+	}
+	c := criterion{target: o.target, op: GreaterOrEqual, explicit: true}
+	switch {
+	case o.sideWord == "after":
+		c.op = Greater
+	case o.sideWord == "before":
+		c.op = Less
+	case o.side == highSide:
+		c.op = LessOrEqual
+	}
+	return c, c.suitsType()
+}

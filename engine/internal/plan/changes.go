@@ -1,0 +1,164 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// bindChange binds an update or a delete.
+func (b *binder) bindChange() error {
+	f, t := b.f, b.table
+	f.Kind = Update
+	var err error
+	switch b.verb {
+	case verbUpdate:
+		err = b.bindUpdate()
+	case verbMark:
+		err = b.bindMark()
+	default:
+		f.Where = slices.Clone(b.states)
+		err = b.bindRows()
+	}
+	if err != nil {
+		return err
+	}
+	if len(f.Where) == 0 && !b.all {
+		return errors.New("nothing says which rows it changes; name them by key, or put “all” in its name")
+	}
+	f.ByKey = len(f.Where) == len(t.Key) && sameSet(f.equalities(), t.Key)
+	if b.pairs && !b.plural && len(f.equalities()) < 2 {
+		return fmt.Errorf("it needs a parameter for each side of %s", t.Entity)
+	}
+	if b.one && !t.identifiedBy(f.equalities()) {
+		return errors.New("its name says one row, and several could match")
+	}
+	if f.ByKey = f.ByKey || b.pairs && !b.plural && t.identifiedBy(f.equalities()); !f.ByKey {
+		f.Result = Type{Name: Int}
+	}
+	return b.applyDeletion()
+}
+
+func (b *binder) applyDeletion() error {
+	f, t := b.f, b.table
+	switch {
+	case b.verb == verbRestore && t.Deleted == nil:
+		return fmt.Errorf("%s has no field such as deleted_at to restore a row by", t.Entity)
+	case b.verb == verbRestore:
+		f.Set = []Assignment{{Column: t.Deleted, Value: t.deletionValue(false)}}
+		f.Where = append(f.Where, t.deletionTest(true))
+	case b.verb == verbPurge:
+		f.Kind = Delete
+	case b.verb == verbDelete && t.Deleted != nil:
+		if slices.ContainsFunc(f.Tests(), func(c Condition) bool { return c.Column == t.Deleted }) {
+			return errors.New("it deletes rows by their mark of deletion; name it purge_… to remove them for good")
+		}
+		f.Kind, f.Set = Delete, []Assignment{{Column: t.Deleted, Value: t.deletionValue(true)}}
+		f.Where = t.skipDeleted(f.Where)
+	case b.verb == verbDelete:
+		f.Kind = Delete
+	case f.Assigned(t.Deleted) == nil:
+		f.Where = t.skipDeleted(f.Where)
+	}
+	return nil
+}
+
+// bindRows takes every parameter as a test of which rows are meant.
+func (b *binder) bindRows() error {
+	if err := b.bindCriteria(nil); err != nil {
+		return err
+	}
+	return b.bindFilters()
+}
+
+// bindMark binds "mark_task_done", whose adjective is the value to store.
+func (b *binder) bindMark() error {
+	if len(b.states) != 1 || b.states[0].Op != Equal || b.states[0].Not {
+		return errors.New("its name does not give one flag or value to set")
+	}
+	b.f.Set = []Assignment{{Column: b.states[0].Column, Value: b.states[0].Value}}
+	return b.bindRows()
+}
+
+func (b *binder) bindUpdate() error {
+	f := b.f
+	if row, list := b.soleRow(); row && !list && len(b.criteria) == 0 && b.owner == nil && len(b.states) == 0 {
+		return b.bindRowUpdate()
+	}
+	f.Where = slices.Clone(b.states)
+	slots := mapSlice(b.columns, func(c *Column) *slot { return &slot{target: target{column: c}, side: newSide} })
+	if err := b.bindCriteria(slots); err != nil {
+		return err
+	}
+	for _, s := range slots {
+		if err := b.store(s.column, s.param); err != nil {
+			return err
+		}
+	}
+	for _, param := range b.unbound() {
+		// Where the name says what to set, any other field can only narrow the rows.
+		if o := b.operands[param]; o.named && o.column.IsKey() && o.side != newSide || len(slots) > 0 || o.side == oldSide {
+			if err := b.narrowBy(param); err != nil {
+				return err
+			}
+		}
+	}
+	if err := b.bindValues(); err != nil {
+		return err
+	}
+	return b.checkUpdate()
+}
+
+func (b *binder) narrowBy(param *Param) error {
+	c, ok := b.criterionOf(param)
+	if o := b.operands[param]; o.named && o.side == oldSide {
+		c, ok = criterion{target: o.target}, len(o.path) == 0
+	}
+	if !ok || !c.suitsType() {
+		return bindsToNothing(param)
+	}
+	if !c.column.IsKey() {
+		b.decide("%s picks the rows and is not stored", param.Name)
+	}
+	return b.filterBy(c, param)
+}
+
+func (b *binder) bindRowUpdate() error {
+	f, param := b.f, b.f.Params[0]
+	param.Type, param.Optional, param.bound = Type{Name: Row, Table: b.table}, false, true
+	field := Value{From: FromRow, Param: param}
+	for _, c := range b.table.Writable() {
+		if !c.IsKey() && (len(b.columns) == 0 || slices.Contains(b.columns, c)) {
+			f.Set = append(f.Set, Assignment{Column: c, Value: field})
+		}
+	}
+	if len(f.Set) < len(b.columns) {
+		return errors.New("its name lists a field that is not the caller's to set")
+	}
+	f.Where = mapSlice(b.table.Key, func(c *Column) Condition { return Condition{Op: Equal, Column: c, Value: field} })
+	return b.checkUpdate()
+}
+
+func (b *binder) checkUpdate() error {
+	f := b.f
+	if len(f.Set) == 0 {
+		return errors.New("it has no value to set")
+	}
+	if pinned := f.equalities(); len(b.criteria) == 0 && !b.plural && len(pinned) > 0 && !b.table.identifiedBy(pinned) && b.owner == nil {
+		return fmt.Errorf("its parameters do not single out one %s; give the whole key, or add by_<field> to its name", b.table.Singular())
+	}
+	for i := range f.Set {
+		a := &f.Set[i]
+		if a.Column.IsKey() {
+			return fmt.Errorf("it would change %s, which is part of the key", a.Column.Field)
+		}
+		// With one nullable field to set, null can only mean to clear it.
+		if param := a.Value.Param; param.Optional && (len(f.Set) > 1 || !a.Column.Nullable) {
+			a.Otherwise = Value{From: Unchanged}
+			if a.Column.Nullable {
+				b.decide("a null %s leaves %s as it is", param.Name, a.Column.Field)
+			}
+		}
+	}
+	return nil
+}

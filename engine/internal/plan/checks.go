@@ -1,0 +1,110 @@
+package plan
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Rule is what a Check asks of a value.
+type Rule int
+
+// The rules. Limit is the number that a rule speaks of.
+const (
+	NotNull  Rule = iota
+	NotEmpty      // text or bytes with no content, or the zero time
+	MinLength
+	MaxLength
+	AtLeast
+	Above
+	AtMost
+	Below
+	OneOf      // one of the column's Values
+	IsNumber   // a decimal that any column could hold
+	FitsDigits // a decimal that the column holds without rounding
+	ValidUUID
+	ValidJSON
+)
+
+// Check is a rule that a function enforces before it runs its SQL. A null passes every rule but NotNull.
+type Check struct {
+	Rule  Rule
+	Value Value
+	// Column is nil for a paging parameter.
+	Column *Column
+	Limit  string
+	// Message names the field and the rule.
+	Message string
+}
+
+func (f *Function) addChecks() {
+	for _, a := range f.Set {
+		if a.Value.From == FromRow && a.Column.Nullable && f.identifiesBy(a.Column) {
+			f.Checks = append(f.Checks, Check{Rule: NotNull, Value: a.Value, Column: a.Column, Message: a.Column.Field + " is required"})
+		}
+		if a.Value.Param != nil {
+			f.Checks = a.Column.appendChecks(f.Checks, a.Value)
+		}
+	}
+	for _, param := range f.Params {
+		check := Check{Value: fromParam(param), Column: param.Type.Column}
+		switch {
+		case param == f.Page:
+			check.Rule, check.Limit, check.Message = AtLeast, "1", param.Name+" must be at least 1"
+		case param.Type.Name == Size:
+			check.Rule, check.Limit, check.Message = AtLeast, "0", param.Name+" must not be negative"
+		case f.Kind != Stub && param.Type.Name == Decimal && !param.Type.List && !f.stores(param) && !f.pagesFromZero():
+			check.Rule, check.Message = IsNumber, param.Name+" must be a decimal number"
+		default:
+			continue
+		}
+		f.Checks = append(f.Checks, check)
+	}
+}
+
+func (f *Function) identifiesBy(c *Column) bool { return containsAll(f.Conflict, []*Column{c}) }
+
+func (f *Function) stores(param *Param) bool {
+	return len(filter(f.Set, func(a Assignment) bool { return a.Value.Param == param })) > 0
+}
+
+// pagesFromZero reports that zero values ask for the first page, so they are no mistake.
+func (f *Function) pagesFromZero() bool {
+	return len(filter(f.Where, func(c Condition) bool { return c.Unless != nil && !c.Unless.Optional })) > 0
+}
+
+func (c *Column) appendChecks(checks []Check, value Value) []Check {
+	add := func(rule Rule, limit, message string) {
+		checks = append(checks, Check{Rule: rule, Value: value, Column: c, Limit: limit, Message: c.Field + " " + message})
+	}
+	if c.MinLength > 1 {
+		add(MinLength, strconv.Itoa(c.MinLength), fmt.Sprintf("must have at least %d characters", c.MinLength))
+	} else if c.Required || c.MinLength == 1 {
+		add(NotEmpty, "", "is required")
+	}
+	if c.MaxLength > 0 {
+		add(MaxLength, strconv.Itoa(c.MaxLength), fmt.Sprintf("must have at most %d characters", c.MaxLength))
+	}
+	switch whole, fraction := c.Digits(); {
+	case len(c.Values) > 0:
+		add(OneOf, "", "must be "+List(c.Values, "or"))
+	case c.Type == Decimal:
+		add(FitsDigits, "", fmt.Sprintf("must be a decimal number of at most %d digits before the point and %d after it", whole, fraction))
+	case c.Type == UUID:
+		add(ValidUUID, "", "must be a UUID")
+	case c.Type == JSON:
+		add(ValidJSON, "", "must be valid JSON")
+	case c.Serial:
+		add(AtLeast, "1", "must be at least 1") // MySQL would number a row whose key is 0
+	}
+	if c.Min != nil && c.Min.Exclusive {
+		add(Above, c.Min.Value, "must be above "+c.Min.Value)
+	} else if c.Min != nil {
+		add(AtLeast, c.Min.Value, "must be at least "+c.Min.Value)
+	}
+	if c.Max != nil && c.Max.Exclusive {
+		add(Below, c.Max.Value, "must be below "+c.Max.Value)
+	} else if c.Max != nil {
+		add(AtMost, c.Max.Value, "must be at most "+c.Max.Value)
+	}
+	return checks
+}

@@ -1,0 +1,207 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/protocol"
+)
+
+// pause stands for punctuation among the terms of a sentence.
+const pause = ","
+
+// sentence returns the terms of prose, with a pause for each run of punctuation.
+func sentence(text string) []string {
+	var terms []string
+	for clause := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;:.!?()/—，；：。！？（）、", r) }) {
+		if more := termsOf(clause); len(more) > 0 {
+			terms = append(append(terms, more...), pause)
+		}
+	}
+	return terms
+}
+
+// planProse maps the requirements that have no signature, where verb and entity are beyond doubt.
+func (p *planner) planProse() {
+	var unmapped, routed []*Requirement
+	for _, r := range p.Requirements {
+		if r.Function != "" {
+			continue
+		}
+		var m mapping
+		if r.Endpoint != nil {
+			m = p.mapEndpoint(r)
+		} else {
+			m = p.mapSentence(sentence(r.Text))
+		}
+		if len(m.functions) == 0 || slices.Contains(m.functions, nil) {
+			unmapped = append(unmapped, r)
+			continue
+		}
+		p.acceptMapping(r, m)
+		if r.Endpoint != nil {
+			routed = append(routed, r)
+		}
+	}
+	ids := func(rs []*Requirement) string {
+		return someOf(mapSlice(rs, func(r *Requirement) string { return r.ID }))
+	}
+	if len(unmapped) > 0 {
+		p.Note(protocol.Limitation, "unmapped requirements", unmapped[0].Pos, fmt.Sprintf("No code is made for %s: no operation on an entity is stated beyond doubt.", ids(unmapped)),
+			"Add a signature in backticks to each that this package should meet, such as `archive_boat(id)`.")
+	}
+	if len(routed) > 0 {
+		p.Note(protocol.Limitation, "endpoints", routed[0].Pos, fmt.Sprintf("For the endpoints %s, the data functions are made, but no HTTP handler.", ids(routed)),
+			"Call the functions from your own handlers.")
+	}
+}
+
+// mapping is the functions that a requirement asks for, and whether it asks for more.
+type mapping struct {
+	functions []*Function
+	saysMore  bool
+}
+
+func (p *planner) acceptMapping(r *Requirement, m mapping) {
+	r.Functions, r.Status = m.functions, protocol.Implemented
+	for _, f := range m.functions {
+		f.Requirements = append(f.Requirements, r)
+		if f.Kind == Stub {
+			r.Status = protocol.Stub
+		}
+	}
+	met := List(mapSlice(m.functions, func(f *Function) string { return f.Name }), "and")
+	const hint = "Split it in two: the plain operation, and the rest with a signature of its own."
+	switch t := m.functions[0].Table; {
+	case m.saysMore:
+		p.fallShort(r, fmt.Sprintf("%s says more than %s does", quote(r.wording()), met), hint)
+	case len(r.Details) > 0:
+		p.fallShort(r, fmt.Sprintf("nothing checks %s against %s", met, quote(r.Details[0].Text)), hint)
+	case t != nil && len(t.source.Fields) == 0:
+		p.fallShort(r, t.Entity+" has no stated fields", "List its fields.")
+	}
+}
+
+func (r *Requirement) wording() string {
+	if r.Endpoint == nil {
+		return r.Text
+	}
+	return strings.TrimSpace(r.Endpoint.Method + " " + r.Endpoint.Path + " " + r.Text)
+}
+
+const (
+	// preamble is what may stand before the verb and adds nothing: "the system must allow users to".
+	preamble vocabulary = " the a an system app application service api it we i as user users caller callers client clients people must shall should will can may be able ability to allow allows let lets enable enables permit support supports provide provides want need would like way , "
+	// hedges change what the verb after them means.
+	hedges      vocabulary = " not no never cannot prevent prevents without nor t "
+	determiners vocabulary = " a an the all any each every one single individual specific given new existing of "
+	// trailing is what may follow the entity and adds nothing.
+	trailing vocabulary = " , record records row rows details feature of the a an in from to system database store table "
+	// boundaries end a noun phrase, so that "task" in "task comments" is not taken for the object.
+	boundaries vocabulary = " , by with in from to for of on at and or if when unless only that which so using via after before without as into but whose where while then must "
+)
+
+// mapSentence reads "<preamble> create and delete a task <the rest>".
+func (p *planner) mapSentence(terms []string) mapping {
+	const modals vocabulary = " must shall should will can may want to allow support "
+	if purpose := slices.Index(terms, "so"); purpose > 0 && mentions(terms[purpose:], "so that") {
+		terms = terms[:purpose]
+	}
+	start := slices.IndexFunc(terms, func(term string) bool { return !preamble.has(term) })
+	if start < 0 {
+		return mapping{}
+	}
+	// In Chinese, "by key" comes before the verb.
+	if rest, ok := cutByKey(terms[start:]); ok && len(rest) > 0 {
+		start = len(terms) - len(rest)
+	}
+	if m := p.mapClause(terms[start:]); len(m.functions) > 0 {
+		return m
+	}
+	// Whatever stands before the last modal is an actor or a trigger, which no function checks.
+	for i := start + 1; i < len(terms); i++ {
+		if modals.has(terms[i-1]) && !hedges.hasAny(terms[:i]) && (terms[i-1] != "to" || mentions(terms[:i], "allow", "want", "able", "enable", "let", "allows")) {
+			if m := p.mapClause(terms[i:]); len(m.functions) > 0 {
+				m.saysMore = true
+				return m
+			}
+		}
+	}
+	return mapping{}
+}
+
+func cutByKey(terms []string) ([]string, bool) {
+	rest, ok := cut(terms, "by")
+	rest, _ = cut(rest, "its", "their", "the")
+	rest, isKey := cut(rest, "id", "primary key", "key", "identifier")
+	if ok && isKey {
+		return rest, true
+	}
+	return terms, false
+}
+
+// mapClause reads one or more verbs, then their object.
+func (p *planner) mapClause(terms []string) mapping {
+	var verbs []verb
+	for {
+		v, rest := cutVerb(terms)
+		if v == noVerb || terms[0] == "new" || terms[0] == "make" || terms[0] == "set" {
+			break
+		}
+		verbs, terms = append(verbs, v), rest
+		terms, _ = cut(terms, ", and", ", or", ",", "and", "or")
+	}
+	many := false
+	for len(terms) > 0 && (determiners.has(terms[0]) || terms[0] == "list") && p.tableNamed(terms[:1]) == nil {
+		many, terms = many || terms[0] == "all" || terms[0] == "every" || terms[0] == "list", terms[1:]
+	}
+	objects := filter(p.entityMentions(terms[:min(len(terms), p.entities.longest)]), func(m mention) bool { return m.start == 0 })
+	if len(verbs) == 0 || len(objects) == 0 {
+		return mapping{}
+	}
+	named := objects[0]
+	rest, listed := cut(terms[named.end:], "list")
+	if len(rest) > 0 && !boundaries.has(rest[0]) && !trailing.has(rest[0]) || len(rest) > 1 && rest[0] == "of" && len(trailing.without(rest)) > 0 {
+		return mapping{}
+	}
+	rest, byKey := cutByKey(rest)
+	return p.mapVerbs(verbs, named.table, scope{all: many || listed, plural: isPlural(terms[named.end-1]) && !byKey, byKey: byKey}, rest)
+}
+
+// scope is how many rows a sentence speaks of.
+type scope struct{ all, plural, byKey bool }
+
+func (p *planner) mapVerbs(verbs []verb, t *Table, object scope, rest []string) mapping {
+	rest = trailing.without(rest)
+	kinds := make([]Kind, len(verbs))
+	for i, v := range verbs {
+		switch {
+		case v == verbCreate:
+			kinds[i] = Create
+		case v == verbUpdate && !object.all:
+			kinds[i] = Update
+		case v == verbDelete && !object.all:
+			kinds[i] = Delete
+		case v == verbCount:
+			kinds[i] = Count
+		case (v == verbGet || v == verbList) && (object.byKey || v == verbGet && !object.plural && !object.all):
+			kinds[i] = Get
+		case v == verbGet || v == verbList:
+			kinds[i] = ListRows
+		default:
+			return mapping{}
+		}
+	}
+	// "Remove a tag from a book" deletes no tag.
+	related := slices.ContainsFunc(p.entityMentions(rest), func(m mention) bool { return m.table != t && m.start == 0 })
+	if related && (slices.Contains(kinds, Delete) || slices.Contains(kinds, Create) && len(p.pathTo(t, rest[:1])) == 2) {
+		return mapping{}
+	}
+	if by, ok := cut(rest, "by"); ok && len(kinds) == 1 && verbs[0].reads() && kinds[0] != Count {
+		if found, ok := p.resolve(t, by); ok && len(found.path) == 0 && !found.plural && found.column.Type != JSON && (found.column.Link != nil || t.identifiedBy([]*Column{found.column})) {
+			return mapping{functions: []*Function{p.lookup(t, []*Column{found.column})}}
+		}
+	}
+	return mapping{mapSlice(kinds, func(kind Kind) *Function { return p.standard(t, kind) }), len(rest) > 0}
+}

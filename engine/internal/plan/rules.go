@@ -1,0 +1,145 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// promises are the constraints that the generated code keeps. A statement is one
+// of them only if it has a word of topic and no word from outside the vocabulary.
+var promises = []struct {
+	topic, vocabulary vocabulary
+	// safety marks a promise that planted defects break.
+	safety bool
+}{
+	{" library stdlib dependencies ", " standard library stdlib no third party external dependencies libraries packages go python on depend depends ", false},
+	{" environment ", " secret secrets credentials keys key api passwords tokens come comes read get load loaded environment variables variable env never not no source code in write written hardcoded hard coded ", true},
+	{" parameterised parameterized placeholders ", " sql query queries statement statements parameterised parameterized placeholders bound parameters no never not string concatenation ", true},
+}
+
+func (p *planner) keeps(terms []string) bool {
+	const grammar vocabulary = " , a the all every is are be must should shall only always use uses using from and or of with "
+	terms = grammar.without(terms)
+	for _, promise := range promises {
+		if promise.topic.hasAny(terms) && len(promise.vocabulary.without(terms)) == 0 {
+			return !promise.safety || !p.planted
+		}
+	}
+	return false
+}
+
+// openRule is a statement that nothing enforces.
+type openRule struct {
+	spec.Statement
+	terms []string
+}
+
+// reportUnenforcedRules notes each rule that nothing enforces, and marks the requirements that it touches.
+func (p *planner) reportUnenforcedRules() {
+	const hint = "State it on a field (required, unique, a length, a range, an enum), or enforce it in the calling code."
+	open := map[*Table][]openRule{}
+	touch := func(rule openRule) {
+		for _, m := range p.entityMentions(rule.terms) {
+			open[m.table] = append(open[m.table], rule)
+		}
+	}
+	for _, constraint := range p.spec.Constraints {
+		if rule := (openRule{constraint, sentence(constraint.Text)}); !p.keeps(rule.terms) && !p.softDeletes(rule.terms, p.tablesIn(rule.terms)) {
+			p.Note(protocol.Limitation, "constraint "+brief(rule.terms), constraint.Pos, fmt.Sprintf("Nothing enforces the constraint %s.", quote(constraint.Text)), hint)
+			touch(rule)
+			if speaksOfSoftDeletion(rule.terms) && len(p.entityMentions(rule.terms)) == 0 {
+				for _, t := range filter(p.Tables, func(t *Table) bool { return t.Deleted == nil }) {
+					open[t] = append(open[t], rule)
+				}
+			}
+		}
+	}
+	for _, t := range p.Tables {
+		rules := filter(mapSlice(t.source.Rules, func(s spec.Statement) openRule { return openRule{s, sentence(s.Text)} }),
+			func(rule openRule) bool { return !p.softDeletes(rule.terms, []*Table{t}) })
+		if len(rules) > 0 {
+			open[t] = append(open[t], rules...)
+			p.Note(protocol.Limitation, t.Entity+" rules", rules[0].Pos, fmt.Sprintf("Nothing enforces these rules of %s: %s.", t.Entity, someOf(mapSlice(rules, func(rule openRule) string { return quote(rule.Text) }))), hint)
+		}
+	}
+	for _, r := range p.Requirements {
+		if r.Status == protocol.Unmapped {
+			if rule := (openRule{spec.Statement{Text: r.Text, Pos: r.Pos}, sentence(r.Text)}); restricts(rule.terms) && !p.softDeletes(rule.terms, p.tablesIn(rule.terms)) {
+				touch(rule)
+			}
+		}
+	}
+	for _, r := range p.Requirements {
+		for _, f := range r.Functions {
+			// A signature says exactly what is wanted, so only a rule that bears on it counts against it.
+			if i := slices.IndexFunc(open[f.Table], func(rule openRule) bool { return r.Function == "" || rule.bearsOn(f) }); i >= 0 {
+				p.fallShort(r, "nothing enforces "+quote(open[f.Table][i].Text), hint)
+			}
+		}
+	}
+}
+
+// brief makes a note's subject from the start of a statement.
+func brief(terms []string) string {
+	const most = 6
+	terms = vocabulary(" , ").without(terms)
+	return strings.Join(terms[:min(len(terms), most)], " ")
+}
+
+func (p *planner) tablesIn(terms []string) []*Table {
+	if mentioned := p.entityMentions(terms); len(mentioned) > 0 {
+		return mapSlice(mentioned, func(m mention) *Table { return m.table })
+	}
+	return p.Tables
+}
+
+func speaksOfSoftDeletion(terms []string) bool {
+	const manner vocabulary = " soft logical logically "
+	return manner.hasAny(terms) && slices.ContainsFunc(terms, func(term string) bool { return verbOfWord(term) == verbDelete })
+}
+
+// softDeletes reports whether the terms ask only for soft deletion, of tables that have it.
+func (p *planner) softDeletes(terms []string, tables []*Table) bool {
+	const longest = 12
+	return speaksOfSoftDeletion(terms) && len(terms) <= longest && !conditions.hasAny(terms) &&
+		!slices.ContainsFunc(tables, func(t *Table) bool { return t.Deleted == nil })
+}
+
+// restricts reports whether a requirement limits what other operations may do.
+func restricts(terms []string) bool {
+	const limits vocabulary = " not never cannot no only unless except prevent prevents reject rejects validate validates enforce enforces ensure limit limited maximum minimum max unique exceed require requires required soft logical logically automatically cascade "
+	return limits.hasAny(terms) || mentions(terms, "at most", "at least", "up to", "more than")
+}
+
+// verbOfWord finds the verb in a word of prose, such as "deleted" or "deletion".
+func verbOfWord(term string) verb {
+	for _, family := range []struct {
+		verb  verb
+		words vocabulary
+	}{
+		{verbCreate, " create creates created creating creation add adds added adding insert inserted register registered registration "},
+		{verbUpdate, " update updates updated updating edit edited editing modify modified change changed changes immutable "},
+		{verbDelete, " delete deletes deleted deleting deletion deletions remove removes removed removing removal "},
+		{verbGet, " get read view viewed see seen visible list listed listing lists search searches searching find show shown return returned sorted ordered "},
+	} {
+		if family.words.has(term) {
+			return family.verb
+		}
+	}
+	return noVerb
+}
+
+// bearsOn reports whether the rule speaks of what the function does. A rule that
+// names no operation is about the data, so it bears on whatever stores some.
+func (rule openRule) bearsOn(f *Function) bool {
+	verbs := filter(mapSlice(rule.terms, verbOfWord), func(v verb) bool { return v != noVerb })
+	if len(verbs) > 0 {
+		return slices.ContainsFunc(verbs, func(v verb) bool { return v.suits(f.Kind) })
+	}
+	named := filter(f.Table.Columns, func(c *Column) bool { return c.mentionedIn(rule.terms) })
+	return f.Inserts() || f.Kind == Update && (len(named) == 0 || slices.ContainsFunc(named, func(c *Column) bool { return f.Assigned(c) != nil }))
+}

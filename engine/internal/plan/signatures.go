@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// planSignatures makes a function for each requirement that has a signature.
+func (p *planner) planSignatures() {
+	p.Requirements = make([]*Requirement, len(p.spec.Requirements))
+	for i := range p.spec.Requirements {
+		r := &Requirement{Requirement: &p.spec.Requirements[i], Status: protocol.Unmapped}
+		p.Requirements[i] = r
+		if r.Function == "" {
+			continue
+		}
+		signature := mapSlice(r.Params, func(param spec.Param) string { return param.Name })
+		f := p.functionByName[words.Flat(r.Function)]
+		if f != nil && slices.Equal(f.Signature, signature) {
+			f.Requirements = append(f.Requirements, r)
+		} else {
+			f = p.derive(r)
+			f.Signature = signature
+			p.addFunction(f)
+		}
+		r.Functions, r.Status = []*Function{f}, protocol.Implemented
+		if f.Kind == Stub {
+			r.Status = protocol.Stub
+		} else {
+			p.compareWithProse(r, f)
+		}
+	}
+}
+
+func (p *planner) addFunction(f *Function) {
+	p.Functions = append(p.Functions, f)
+	if key := words.Flat(f.Name); p.functionByName[key] == nil {
+		p.functionByName[key] = f
+	}
+}
+
+// derive returns the operation that a signature states, or else a stub.
+func (p *planner) derive(r *Requirement) *Function {
+	terms := termsOf(r.Function)
+	if f := p.deriveLoadConfig(r, terms); f != nil {
+		return f
+	}
+	ph, err := p.readName(terms)
+	if err != nil {
+		return p.stub(r, terms, err)
+	}
+	f := &Function{Name: r.Function, Table: ph.table, UsesStore: true, Requirements: []*Requirement{r}}
+	f.Params, _ = p.takeParams(r.Requirement, ph.table, ph.verb.inserts())
+	b := &binder{planner: p, phrase: ph, f: f, about: termsOf(r.Text)}
+	if err = b.bind(); err == nil {
+		err = b.compareResult(r)
+	}
+	if err != nil {
+		return p.stub(r, terms, err)
+	}
+	for _, param := range f.Params {
+		if param.source.Default != "" && param.source.Default != "0" {
+			b.decide("%s has no default: the caller passes it", param.Name)
+		}
+	}
+	if len(b.decisions) > 0 {
+		p.Note(protocol.Decision, f.Name, r.Pos, fmt.Sprintf("In %s, %s.", f.Name, strings.Join(b.decisions, "; ")),
+			"Name each parameter after its field, and say more in the function's name: by_<field>, _containing, order_by_<field>.")
+	}
+	return f
+}
+
+// compareResult holds the stated result against the derived one. A read that
+// returns something else is not the function that was asked for.
+func (b *binder) compareResult(r *Requirement) error {
+	if len(r.Returns) == 0 {
+		return nil
+	}
+	stated, derived := r.Returns[0], b.f.Result
+	same := len(r.Returns) == 1 && stated.List == derived.List && b.sameType(stated, derived)
+	switch {
+	case same || isNothing(stated) && derived.Name == "":
+	case b.f.Writes() && derived.Name == "":
+		b.decide("the result is not %s: a missing row is an error", stated.Raw)
+	case b.f.Inserts() && b.f.Kind != CreateMany:
+		b.decide("the result is the row's key, not %s", stated.Raw)
+	case b.f.Writes():
+		b.decide("the result is the number of rows, not %s", stated.Raw)
+	default:
+		return fmt.Errorf("it is stated to return %s, which is not what its name asks for", strings.Join(mapSlice(r.Returns, func(t spec.TypeRef) string { return t.Raw }), ", "))
+	}
+	return nil
+}
+
+func (b *binder) sameType(stated spec.TypeRef, derived Type) bool {
+	const loose vocabulary = " dict object any row record tuple list "
+	switch {
+	case derived.Name == Row:
+		return b.tableNamed(termsOf(stated.Name)) == derived.Table || stated.Type == spec.JSON || stated.Name == "" || loose.has(strings.ToLower(stated.Name))
+	case stated.Type == "":
+		return isNumberType(stated.Name) && slices.Contains([]string{Int, Float, Decimal}, derived.Name) || derived.Name == Enum
+	case derived.Name == Decimal:
+		return stated.Type == spec.Decimal || stated.Type == spec.Float
+	case derived.Name == UUID || derived.Name == Enum:
+		return stated.Type == spec.String || string(stated.Type) == derived.Name
+	}
+	return string(stated.Type) == derived.Name
+}
+
+func isNothing(t spec.TypeRef) bool {
+	const nothing vocabulary = " none void error "
+	return nothing.has(strings.ToLower(t.Name)) || nothing.has(strings.ToLower(t.Raw))
+}
+
+// deriveLoadConfig returns nil for a function that does not read a configuration file.
+func (p *planner) deriveLoadConfig(r *Requirement, terms []string) *Function {
+	const (
+		verbs   vocabulary = " load read get parse open "
+		objects vocabulary = " config configuration settings conf cfg "
+		fillers vocabulary = " the a app application service file from json "
+		paths   vocabulary = " path file filename filepath "
+		formats vocabulary = " yaml yml toml ini xml properties dotenv "
+	)
+	terms = fillers.without(terms)
+	params, _ := p.takeParams(r.Requirement, nil, false)
+	path := only(params)
+	if len(terms) != 2 || !verbs.hasAny(terms) || !objects.hasAny(terms) || path == nil || !paths.hasAny(path.terms) {
+		return nil
+	}
+	if formats.hasAny(termsOf(r.Text)) {
+		return p.stub(r, terms, errors.New("the templates read only JSON configuration"))
+	}
+	path.Type, path.Optional = Type{Name: String}, false
+	p.Note(protocol.Decision, r.Function, r.Pos,
+		fmt.Sprintf("%s reads any JSON object, and takes secrets from the variables that start with %s.", r.Function, p.EnvPrefix()),
+		"Give the function another name to write your own.")
+	return &Function{Name: r.Function, Kind: LoadConfig, Params: params, Result: Type{Name: Config}, Requirements: []*Requirement{r}}
+}
+
+// EnvPrefix starts the name of every environment variable that the generated code reads.
+func (p *Plan) EnvPrefix() string {
+	ascii := words.Snake(strings.Map(func(r rune) rune {
+		if r > 'z' {
+			return ' '
+		}
+		return r
+	}, p.Module))
+	if ascii == "" || ascii[0] <= '9' {
+		ascii = strings.TrimSuffix("app_"+ascii, "_")
+	}
+	return strings.ToUpper(ascii) + "_"
+}

@@ -1,0 +1,162 @@
+package trial
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+
+	"coding-agent/engine/internal/plan"
+)
+
+// mostSamples is how many sample rows a table has, unless its unique rules allow fewer.
+const mostSamples = 4
+
+// Row holds a value for each of a table's columns.
+type Row []plan.Datum
+
+// addSamples makes a table's rows. The first is marked as deleted and the third is null, where they can be.
+func (s *Suite) addSamples(t *plan.Table) {
+	var rows []Row
+	for i := range mostSamples {
+		row := make(Row, len(t.Columns))
+		for j, c := range t.Columns {
+			row[j] = s.cell(c, i)
+		}
+		if duplicates(t, append(slices.Clip(rows), row)) {
+			break
+		}
+		rows = append(rows, row)
+	}
+	s.Samples[t] = rows
+}
+
+func (s *Suite) cell(c *plan.Column, i int) plan.Datum {
+	const deletedRow, nullRow = 0, 2
+	t := c.Table
+	switch {
+	case c == t.Deleted && c.Nullable && i != deletedRow:
+		return plan.Datum{Null: true}
+	case c == t.Deleted && !c.Nullable && i != deletedRow:
+		return plan.Datum{Text: *c.Default}
+	case c == t.Deleted && !c.Nullable:
+		return plan.Datum{Text: map[string]string{"0": "1", "false": "true"}[*c.Default]}
+	case c.Nullable && (c.Link != nil && s.Samples[c.Link.Table] == nil || i == nullRow && !t.IsUnique(c)):
+		return plan.Datum{Null: true}
+	}
+	return plan.Datum{Text: s.value(c, i)}
+}
+
+// value returns a column's i-th value. The values keep its rules, and rise with i as far as those allow.
+func (s *Suite) value(c *plan.Column, i int) string {
+	if c.Link != nil {
+		if parents := s.Samples[c.Link.Table]; parents != nil && !parents[i%len(parents)].at(c.Link).Null {
+			return parents[i%len(parents)].at(c.Link).Text
+		}
+	}
+	position := slices.Index(c.Table.Columns, c)
+	switch {
+	case c.Serial:
+		return strconv.Itoa(i + 1)
+	case len(c.Values) > 0:
+		return c.Values[i%len(c.Values)]
+	case c.Type == plan.UUID || c.Auto == plan.RandomID:
+		// These sort before any random UUID.
+		return fmt.Sprintf("00000000-0000-4000-8000-%06d%06d", position, i+1)
+	}
+	switch c.Type {
+	case plan.Int, plan.Float, plan.Decimal:
+		return number(c, position, i)
+	case plan.Bool:
+		return strconv.FormatBool(i%2 == 1)
+	case plan.Time:
+		return fmt.Sprintf("2024-%02d-%02d 03:04:05.000006", position%12+1, i+1)
+	case plan.Date:
+		return fmt.Sprintf("2024-%02d-%02d", position%12+1, i+1)
+	case plan.JSON:
+		text, _ := json.Marshal(map[string]int{c.Name: i + 1}) // cannot fail
+		return string(text)
+	}
+	return s.text(c, i)
+}
+
+func (s *Suite) text(c *plan.Column, i int) string {
+	text := []rune(fmt.Sprintf("%d %s", i+1, strings.ReplaceAll(c.Name, "_", " ")))
+	if !s.friendly {
+		text = append(text, []rune(` 'a' "b" 5%_*\ 名`)...)
+	}
+	if c.MaxLength > 0 {
+		text = text[:min(len(text), c.MaxLength)]
+	}
+	return string(text) + strings.Repeat("x", max(0, c.MinLength-len(text)))
+}
+
+// number prefers values that differ from column to column, and else steps inward from a bound.
+func number(c *plan.Column, position, i int) string {
+	one, step := big.NewRat(1, 1), big.NewRat(1, 1)
+	preferred := big.NewRat(int64(10*position+1), 1)
+	if _, places := c.Digits(); c.Type == plan.Float || c.Type == plan.Decimal && places > 0 {
+		preferred.Add(preferred, big.NewRat(1, 2))
+		if c.Type == plan.Float || c.Precision == 0 {
+			places = 6
+		}
+		step.SetFrac(big.NewInt(1), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil))
+	}
+	series := [][2]*big.Rat{{preferred, one}, {one, one}}
+	if c.Min != nil {
+		series = append(series, [2]*big.Rat{roundTo(plan.Number(c.Min.Value), step), step})
+	}
+	if c.Max != nil {
+		series = append(series, [2]*big.Rat{roundTo(plan.Number(c.Max.Value), step), new(big.Rat).Neg(step)})
+	}
+	var best []string
+	for _, start := range append(series, [2]*big.Rat{step, step}) {
+		var allowed []string
+		for n := range int64(2 * mostSamples) {
+			offset := new(big.Rat).Mul(start[1], big.NewRat(n, 1))
+			if text, ok := plan.Canonical(plan.TypeOf(c), plan.FormatNumber(offset.Add(offset, start[0]), 0)); ok && c.Allows(text) {
+				allowed = append(allowed, text)
+			}
+		}
+		if len(allowed) >= mostSamples {
+			return allowed[i]
+		}
+		if len(allowed) > len(best) {
+			best = allowed
+		}
+	}
+	if len(best) == 0 {
+		return "0"
+	}
+	return best[i%len(best)]
+}
+
+func roundTo(number, step *big.Rat) *big.Rat {
+	places, _ := step.FloatPrec()
+	return plan.Number(number.FloatString(places))
+}
+
+func (r Row) at(c *plan.Column) plan.Datum { return r[slices.Index(c.Table.Columns, c)] }
+
+// Equal reports whether two rows hold the same values.
+func (r Row) Equal(other Row) bool {
+	return slices.EqualFunc(r, other, func(a, b plan.Datum) bool { return a.Null == b.Null && a.Text == b.Text })
+}
+
+// duplicates reports whether two of the rows break a unique rule.
+func duplicates(t *plan.Table, rows []Row) bool {
+	for i, row := range rows {
+		for _, set := range t.UniqueSets() {
+			if slices.ContainsFunc(rows[:i], func(other Row) bool { return agree(set, row, other) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func agree(columns []*plan.Column, a, b Row) bool {
+	return !slices.ContainsFunc(columns, func(c *plan.Column) bool { return a.at(c).Null || b.at(c).Null || a.at(c).Text != b.at(c).Text })
+}

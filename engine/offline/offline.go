@@ -1,0 +1,48 @@
+// Package offline is the default engine. It derives code from the spec with
+// templates alone: no model, no network, and the same bytes for the same input.
+package offline
+
+import (
+	"context"
+	"fmt"
+
+	"coding-agent/engine"
+	"coding-agent/engine/internal/golang"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/tmpl"
+	"coding-agent/protocol"
+)
+
+// New returns the offline engine.
+func New() engine.Engine { return offline{} }
+
+type offline struct{}
+
+func (offline) Name() string { return "offline" }
+
+func (offline) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error) {
+	if job.Options.Lang != "go" {
+		return nil, fmt.Errorf("the offline engine has no templates for %q; use --lang go", job.Options.Lang)
+	}
+	templates, err := tmpl.Load(job.Options.Templates)
+	if err != nil {
+		return nil, err
+	}
+	p := plan.Build(job.Spec, job.Options)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	d, err := golang.Render(p, templates, job.Options)
+	if err != nil {
+		return nil, err
+	}
+	d.Notes = p.Notes
+	if len(d.Defects) > 0 {
+		d.Notes = append(d.Notes, protocol.Note{
+			Kind: protocol.Limitation, Subject: p.Module, Hint: "Pass --profile clean for code to ship.",
+			Message: "The realistic profile plants defects for a reviewer to find, so this code must not be shipped; the manifest lists them.",
+		})
+	}
+	d.Strategy = protocol.Strategy{Profile: job.Options.Profile, GenerationMode: "template", Dialect: p.Dialect, CRUD: p.CRUD}
+	return d, nil
+}

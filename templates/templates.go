@@ -1,0 +1,10 @@
+// Package templates holds the built-in templates. A file of the same path in the
+// folder given to --templates replaces one; docs/templates.md lists them.
+package templates
+
+import "embed"
+
+// FS holds the template files, in a folder for each language.
+//
+//go:embed go sql
+var FS embed.FS
