@@ -83,7 +83,8 @@ type Request struct {
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
 	// JSON asks for a JSON object, and Schema for one of that shape, as far as
-	// the provider can enforce either. The caller must still check the reply.
+	// the provider can enforce either. Some ignore both, so describe the shape
+	// in the prompt too, and check the reply.
 	JSON   bool            `json:"json,omitempty"`
 	Schema json.RawMessage `json:"schema,omitempty"`
 	// MaxTokens overrides Config.MaxTokens.

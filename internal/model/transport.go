@@ -9,7 +9,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-resty/resty/v2"
@@ -61,7 +63,7 @@ func (c *client) exchange(ctx context.Context, req Request, body object) (*parti
 	if err != nil {
 		return got, failure(ErrBadRequest, "it cannot be written as JSON: "+err.Error())
 	}
-	response, err := c.http.R().SetContext(ctx).SetDoNotParseResponse(true).SetBody(payload).Post(c.endpoint.url.String())
+	response, err := c.post(ctx, payload)
 	if err != nil {
 		return got, c.transportError(ctx, ErrNetwork, err)
 	}
@@ -77,6 +79,22 @@ func (c *client) exchange(ctx context.Context, req Request, body object) (*parti
 	deltas.flush()
 	watch.drain(response.RawBody())
 	return got, nil
+}
+
+// post sends again, at no cost in retries, when a kept connection turns out to
+// be closed. llama.cpp closes each one after a stream, without saying so.
+func (c *client) post(ctx context.Context, payload []byte) (*resty.Response, error) {
+	var reused atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused.Store(info.Reused) }})
+	send := func() (*resty.Response, error) {
+		return c.http.R().SetContext(ctx).SetDoNotParseResponse(true).SetBody(payload).Post(c.endpoint.url.String())
+	}
+	response, err := send()
+	if err != nil && reused.Load() && ctx.Err() == nil {
+		c.http.GetClient().CloseIdleConnections()
+		return send()
+	}
+	return response, err
 }
 
 func (c *client) statusError(response *resty.Response, body io.Reader) *Error {

@@ -182,7 +182,7 @@ func TestConcurrentCommands(t *testing.T) {
 	})
 }
 
-func TestGoTestPassesWithoutRebuildingOrChangingTheUsersCache(t *testing.T) {
+func TestGoTestPassesOnTheUsersCacheAndAPrivateOne(t *testing.T) {
 	for _, kind := range []Kind{Bubblewrap, Landlock} {
 		t.Run(string(kind), func(t *testing.T) {
 			cache := t.TempDir()

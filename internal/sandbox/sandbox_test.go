@@ -26,10 +26,11 @@ func TestSecretNames(t *testing.T) {
 }
 
 func TestOutputKeepsHeadAndTail(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		output := &cappedOutput{limit: rapid.IntRange(1, 60).Draw(t, "limit")}
+	writes := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n世😀"))))
+	for seed := range 300 {
+		output := &cappedOutput{limit: 1 + seed%60}
 		all := ""
-		for _, part := range rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("ab\n世😀")))).Draw(t, "writes") {
+		for _, part := range writes.Example(seed) {
 			_, _ = output.Write([]byte(part))
 			all += part
 		}
@@ -38,7 +39,7 @@ func TestOutputKeepsHeadAndTail(t *testing.T) {
 			if got != all || output.truncated() {
 				t.Fatalf("got %q, want %q", got, all)
 			}
-			return
+			continue
 		}
 		head, rest, _ := strings.Cut(got, "\n[… ")
 		_, tail, _ := strings.Cut(rest, " …]\n")
@@ -46,7 +47,7 @@ func TestOutputKeepsHeadAndTail(t *testing.T) {
 		if !strings.HasPrefix(all, head) || !strings.HasSuffix(all, tail) || !utf8.ValidString(got) || kept > output.limit || kept < output.limit-6 {
 			t.Fatalf("got %q of %q", got, all)
 		}
-	})
+	}
 }
 
 func TestNewNeedsAFolder(t *testing.T) {
