@@ -25,9 +25,8 @@ func DecodeRequest(data []byte) (Request, error) {
 	top := &object{members: members}
 	r := Request{
 		TaskID: top.text("task_id"), RunID: top.text("run_id"), Objective: top.text("objective"),
-		Agent: top.text("agent"), ContractVersion: top.version("contract_version"),
+		Agent: top.text("agent"), ContractVersion: top.version("contract_version"), Round: top.whole("round"),
 	}
-	top.read("round", &r.Round, "a whole number")
 	if top.object("metadata").members != nil {
 		r.Metadata = members["metadata"]
 	}
@@ -113,10 +112,14 @@ func (o *object) read(key string, target any, want string) bool {
 		return false
 	}
 	if json.Unmarshal(raw, target) != nil {
-		o.err = cmp.Or(o.err, fmt.Errorf("%s%s must be %s, not %.40s", o.prefix, key, want, raw))
+		o.refuse(key, want)
 		return false
 	}
 	return true
+}
+
+func (o *object) refuse(key, want string) {
+	o.err = cmp.Or(o.err, fmt.Errorf("%s%s must be %s, not %.40s", o.prefix, key, want, o.members[key]))
 }
 
 func (o *object) text(key string) (text string) {
@@ -146,6 +149,20 @@ func (o *object) texts(key string) (texts []string) {
 		o.read(key, &texts, "a string or a list of strings")
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
+}
+
+// whole also takes 1.0 and "1", as other languages' encoders write them.
+func (o *object) whole(key string) int {
+	const want = "a whole number"
+	var number json.Number
+	if !o.read(key, &number, want) {
+		return 0
+	}
+	value, err := number.Float64()
+	if err != nil || value != float64(int(value)) {
+		o.refuse(key, want)
+	}
+	return int(value)
 }
 
 // version takes a number too, since YAML turns an unquoted 1.0 into one.

@@ -17,7 +17,7 @@ func TestRequestsAgainstTheSchema(t *testing.T) {
 	for request, reason := range map[string]string{
 		`{"task_id": "t", ` + payload + `}`: "",
 		`{"contract_version": "1.7", "agent": "coding", "task_id": "t", "round": 0, "later": [1], "Agent": "x", ` + payload + `}`: "",
-		`{"contract_version": 1.0, "task_id": "t", ` + payload + `}`:                                                              "",
+		`{"contract_version": 1.0, "task_id": "t", "round": "1", ` + payload + `}`:                                                "",
 		`{"contract_version": null, "agent": null, "task_id": "t", "run_id": null, "round": null, "shared": null, "metadata": null,
 		  "payload": {"out_dir": null, "workdir": "o", "spec_path": null, "spec_text": "# x", "overwrite": null, "extra_constraints": null}}`: "",
 
@@ -28,7 +28,7 @@ func TestRequestsAgainstTheSchema(t *testing.T) {
 		`{` + payload + `}`:                                                                         "task_id is missing",
 		`{"task_id": " ", ` + payload + `}`:                                                         "task_id is missing",
 		`{"task_id": 7, ` + payload + `}`:                                                           "task_id must be a string, not 7",
-		`{"task_id": "t", "round": "1", ` + payload + `}`:                                           "round must be a whole number",
+		`{"task_id": "t", "round": 1.5, ` + payload + `}`:                                           "round must be a whole number",
 		`{"task_id": "t", "metadata": [], ` + payload + `}`:                                         "metadata must be an object",
 		`{"task_id": "t"}`:                                                                          "out_dir is missing",
 		`{"task_id": "t", "payload": "x"}`:                                                          "payload must be an object",
@@ -69,10 +69,10 @@ func TestUnreadableRequests(t *testing.T) {
 }
 
 func TestRequestValues(t *testing.T) {
-	text := `{"task_id": "任务", "metadata": {"n":12345678901234567890}, "shared": {"log": "` + strings.Repeat("x", 4<<20) + `"},
+	text := `{"task_id": "任务", "round": 2.0, "metadata": {"n":12345678901234567890}, "shared": {"log": "` + strings.Repeat("x", 4<<20) + `"},
 		"payload": {"workdir": "o", "spec_text": "# x", "overwrite": false, "extra_constraints": "no cgo", "reset": ["crud"]}}`
 	want := Request{
-		ContractVersion: "1.0", TaskID: "任务", Metadata: []byte(`{"n":12345678901234567890}`),
+		ContractVersion: "1.0", TaskID: "任务", Round: 2, Metadata: []byte(`{"n":12345678901234567890}`),
 		Payload: RequestPayload{OutDir: "o", SpecText: "# x", Overwrite: new(false), ExtraConstraints: []string{"no cgo"}, Reset: []string{"crud"}},
 	}
 	if got, err := DecodeRequest([]byte("\ufeff" + text + "\r\n")); err != nil || !reflect.DeepEqual(got, want) {

@@ -20,7 +20,7 @@ type Setting struct {
 	Variable string
 	Default  string
 	Usage    string
-	// word reports a value from a closed list, in which case does not matter.
+	// word reports a value from a closed list, where neither case nor full-width letters matter.
 	word bool
 	// want returns what a bad value should have been, or "" for a good one.
 	want func(value string) string

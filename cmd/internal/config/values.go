@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"coding-agent/engine"
 	"coding-agent/protocol"
 )
@@ -79,7 +81,7 @@ func (s *Sources) pick(setting Setting, payload map[string]string) Value {
 		{setting, entry.text, FromFile, entry.line},
 	} {
 		if value.Text = strings.TrimSpace(value.Text); setting.word {
-			value.Text = strings.ToLower(value.Text)
+			value.Text = strings.ToLower(width.Fold.String(value.Text))
 		}
 		if value.Text != "" {
 			return value
