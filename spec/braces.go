@@ -138,7 +138,9 @@ func (r *reader) readMember(member piece) *field {
 			return nil
 		}
 		f.Nullable = optional
-		f.readMemberType(rest)
+		if f.readMemberType(rest); f.Type == Date && f.typeName == "Date" {
+			f.Type = Time
+		}
 		return f
 	}
 	text, f.list = strings.CutPrefix(text, "repeated ")

@@ -3,6 +3,7 @@ package spec
 import (
 	"strings"
 
+	"coding-agent/internal/words"
 	"coding-agent/spec/internal/lex"
 	"coding-agent/spec/internal/md"
 )
@@ -20,10 +21,13 @@ const (
 var typeLeadsProse = lex.NewSet("date|time|text|number|list|set|map|record|object|long|short|real|point|year|duration|any|" +
 	"money|character|double|binary|array|timestamp|instant|unknown|interval|buffer|serial")
 
+// mostSharedText bounds the work on a bullet whose words are read once for each of its names.
+const mostSharedText = 4096
+
 // readFields reads one bullet or one item of an inline list: "`name` (String?) - painted on the bow".
 func (r *reader) readFields(text string, pos Pos) ([]*field, certainty) {
 	names, rest, how := cutFieldNames(lex.Narrow(text))
-	if how == noField {
+	if how == noField || len(names)*len(rest) > mostSharedText && len(names) > 1 {
 		return nil, noField
 	}
 	fields := make([]*field, len(names))
@@ -51,7 +55,7 @@ func cutFieldNames(s string) (names []string, rest string, how certainty) {
 	rest = s[len(name):]
 	after := strings.TrimSpace(rest)
 	if raw, _ := cutType(after); lex.IsIdent(name) && (after == "" || strings.IndexByte(":(?[=", after[0]) >= 0 || lex.TrimLead(rest) != after && after[0] != ',' ||
-		parseType(raw).known && (!typeLeadsProse.Get(raw) || looksLikeIdentifier(name) && lex.IsLower(name[0])) || traitWords.Get(lex.Fold(after)) > traitFiller) {
+		parseType(raw).known && (!typeLeadsProse.Get(lex.Fold(raw)) || lex.IsWord(name) && words.Flat(name) != strings.ToLower(name) || raw == strings.ToUpper(raw) || name[1:] != strings.ToLower(name[1:])) || isFlag(after)) {
 		if how = bareName; !looksLikeIdentifier(name) {
 			how = phrase
 		}
@@ -273,7 +277,7 @@ func (r *reader) declareBullets(owner *subject, kind form, items []md.Block, rea
 	}
 	if len(fields) > 0 {
 		d := r.declareAs(owner, kind, fields)
-		d.doubt = doubtAbout(d, r.scope())
+		d.doubt = doubtAbout(d, owner, r.scope())
 	}
 	for _, item := range others {
 		if label, _, bold, _ := cutLabel(item.Text); isPartLabel(label, bold, item) {
@@ -323,6 +327,12 @@ func (r *reader) fieldHeading(s *scope) bool {
 	f.readTail(rest)
 	s.field, s.role = f, roleFields
 	d := r.declareAs(s.subject, formList, []*field{f})
-	d.doubt = doubtAbout(d, s)
+	d.doubt = doubtAbout(d, s.subject, s)
 	return true
+}
+
+// isFlag is true of the words in "name unique", but not of those in "display index" or "order reference".
+func isFlag(words string) bool {
+	kind := traitWords.Get(lex.Fold(words))
+	return kind == traitKey || kind == traitRequired || kind == traitNullable || kind == traitUnique
 }

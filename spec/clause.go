@@ -18,22 +18,29 @@ type clause struct {
 func (f *field) understand(text string, v voice) bool {
 	draft := *f
 	c := clause{cursor: newCursor(text), field: &draft, voice: v}
-	for {
-		if c.skip(" \t\n`,.:+&"); c.text == "" {
-			*f = draft
-			return true
-		}
-		before, rest := draft, c.text
+	var unknown []string
+	for c.skip(clauseGaps); c.text != ""; c.skip(clauseGaps) {
+		before, start := draft, c.cursor
 		if c.next() {
 			continue
 		}
-		if v == asSQL {
-			*f = before
-			f.addRule(lex.Squash(rest))
+		if v != asSQL {
+			return false
 		}
-		return v == asSQL
+		draft, c.cursor = before, start
+		size := lex.Index(c.text, " ")
+		if size < 0 || len(unknown) > 16 {
+			size = len(c.text)
+		}
+		unknown = append(unknown, c.text[:size])
+		c.advance(size)
 	}
+	*f = draft
+	f.addRule(strings.Join(unknown, " "))
+	return true
 }
+
+const clauseGaps = " \t\n`,.:+&"
 
 func (c *clause) next() bool {
 	if c.voice == asSQL && c.take("constraint") {
@@ -43,8 +50,13 @@ func (c *clause) next() bool {
 		return true
 	}
 	kind, size := traitWords.Prefix(c.folded)
-	if size == 0 {
-		return c.numberRange() || c.ownComparison()
+	if size == 0 || c.voice == asSQL && (kind >= traitLength && kind != traitNotNegative) {
+		start := c.cursor
+		if c.voice == asSQL || c.numberRange() {
+			return c.voice != asSQL
+		}
+		c.cursor = start
+		return c.ownComparison()
 	}
 	word := c.folded[:size]
 	c.advance(size)
@@ -116,7 +128,16 @@ func (c *clause) valued(kind trait, word string) bool {
 		c.readRemark(comment)
 		return size > 0
 	case traitNamed:
-		return c.name() != ""
+		name := c.name()
+		if strings.EqualFold(name, "nocase") {
+			c.addRule("COLLATE " + name)
+		}
+		return name != ""
+	case traitComputed:
+		expression, ok := c.group()
+		c.take("stored", "virtual")
+		c.addRule("computed as " + lex.Squash(expression))
+		return ok
 	case traitUniquePer:
 		c.uniquePer = strings.Trim(c.text, " `)")
 		c.advance(len(c.text))

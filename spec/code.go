@@ -13,6 +13,7 @@ var (
 	// storageSuffixes make the name of a type from the name of its entity, as in "BoatRow".
 	storageSuffixes = lex.NewSet("entity|model|row|record|document|doc|schema|table|do|po|db|data")
 	baseWords       = lex.NewSet("base|mixin|abstract|timestamps|timestamped|auditable|common")
+	scratchSuffixes = lex.NewSet("new|old|tmp|temp|backup|bak")
 	serviceWords    = lex.NewSet("service|repository|repo|store|dao|api|manager|storage|queries|querier|mapper")
 )
 
@@ -53,6 +54,14 @@ func (m *model) screenCode() {
 		m.inherit(d, types)
 	}
 	for _, d := range m.declarations {
+		for _, f := range d.fields {
+			if f.Type == "" && !f.knownType && types[f.typeName] != nil && m.enums[words.Flat(f.typeName)] == nil {
+				f.Type = JSON
+			}
+		}
+		if base, last, ok := cutLast(d.name); ok && d.form == formSQL && !d.adds && scratchSuffixes.Get(last) && stored[m.key(base)] {
+			d.doubt = "it is a working copy of " + base
+		}
 		if d.form == formCode && d.stem != "" && stored[m.key(d.stem)] && !stored[m.key(d.name)] {
 			d.name = d.stem
 		}
@@ -113,7 +122,7 @@ func doubtAboutCode(d *declaration, specHasTables, isNested bool) string {
 	case !keyed && isNested:
 		return "it has no key, and is part of another type"
 	case !keyed && !d.inModel:
-		return "it has no key, and is outside the data model"
+		return outsideModel
 	}
 	return ""
 }
@@ -193,3 +202,8 @@ func (f *field) setCodeDefault(value string) {
 }
 
 func atoi(s string) int { return int(min(max(Bound{Value: strings.TrimSpace(s)}.number(), 0), 1e9)) }
+
+func cutLast(name string) (base, last string, ok bool) {
+	i := strings.LastIndexByte(name, '_')
+	return name[:max(i, 0)], name[i+1:], i > 0
+}

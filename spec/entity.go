@@ -64,6 +64,9 @@ func (m *model) settleField(e *entity, f *field) {
 	if f.Type == Int && f.Enum == nil && strings.EqualFold(f.RawType, "tinyint(1)") && (f.Default == nil || truthWords.Get(f.Default.Value) != "") && !f.namesAChoice() {
 		f.Type = Bool
 	}
+	if f.Type == Date && strings.HasPrefix(f.RawType, "Date") && (lastWord(f.Name) == "at" || lastWord(f.Name) == "time") {
+		f.Type = Time // JavaScript's and Java's Date holds the time of day
+	}
 	if f.Type == Bool || f.Type == JSON {
 		f.Enum, f.Min, f.Max = nil, nil, nil
 	}
@@ -123,6 +126,8 @@ func (e *entity) fieldNames() []string {
 func (m *model) settleUniquePer(e *entity, f *field) {
 	scope := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(f.uniquePer, "a "), "the "), "each ")
 	switch other := cmp.Or(e.field(scope), e.field(words.Flat(scope)+"id")); {
+	case other == nil && m.find(scope) == e:
+		f.Unique = true
 	case other != nil && other != f:
 		e.Indexes = append(e.Indexes, Index{Fields: []string{other.Name, f.Name}, Unique: true, Pos: f.Pos})
 	default:

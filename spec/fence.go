@@ -58,7 +58,7 @@ func languageOf(b *md.Block) language {
 			return inGo
 		case strings.HasPrefix(text, "class ") && strings.HasSuffix(text, ":"):
 			return inPython
-		case found == inSQL, found == inMermaid, found != unlabelled && strings.ContainsAny(text, "{(@") && !strings.Contains(lex.Word(text)+":", text[:len(lex.Word(text))+1]):
+		case found == inSQL, found == inMermaid, found != unlabelled && strings.ContainsAny(text, "{(@") && !strings.HasPrefix(text[len(lex.Word(text)):], ":"):
 			return found
 		case strings.HasSuffix(text, "{"):
 			return inBraces
@@ -115,7 +115,7 @@ func (r *reader) readPlainLines(b *md.Block) {
 		} else if isText && !s.inModel && (s.role.listsRequirements() || s.role == roleAPI) {
 			code, comment, _ := strings.Cut(strings.Replace(text, " # ", " // ", 1), " // ")
 			r.fencedSignature(code, comment, line.Number)
-		} else if isText && (s.inModel || s.role == roleRelations) && isRelationSentence(text) {
+		} else if isText && (s.inModel || s.role == roleRelations) && lex.Ident(text) != "" && strings.Count(text, "(") <= 2 && isRelationSentence(text) {
 			r.addNote(roleRelations, text, line.Number).optional = true
 		}
 	}

@@ -53,7 +53,7 @@ func (r *reader) cutID(text string) (id statedID, rest string) {
 		return id, text
 	}
 	s := r.scope()
-	expected := s.role.listsRequirements() || s.role == roleQuality || s.role == roleAPI
+	expected := s.role.listsRequirements() || s.role == roleQuality || s.role == roleAPI || s.inRequirements && s.role != roleNotes && s.role != roleRules && s.role != roleConstraints
 	body := strings.TrimLeft(text, "[*(`【［ ")
 	opener := text[:len(text)-len(body)]
 	size, prefix := idSize(body)

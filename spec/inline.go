@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -17,6 +18,8 @@ func (r *reader) modelStatement(b *md.Block) bool {
 		r.nameTable(s.subject, b.Text)
 	case s.role == roleDescription:
 		r.describeSubject(s.subject, b.Text)
+	case s.role == roleStates && !s.ownRole && !strings.ContainsAny(b.Text, "→>"):
+		r.noteIfRule(b)
 	case s.role >= roleKey && s.role <= roleStates:
 		r.ruleItem(b)
 		return true
@@ -38,7 +41,7 @@ func (r *reader) modelStatement(b *md.Block) bool {
 
 func (r *reader) nameTable(owner *subject, text string) {
 	name := lex.Ident(strings.TrimLeft(lex.Plain(text), `"`))
-	if owner == nil || !lex.IsWord(name) {
+	if owner == nil || !lex.IsWord(name) || strings.Count(text, " ") > 2 && !strings.HasPrefix(text, "`") {
 		return
 	}
 	owner.table, owner.marked = "", true
@@ -87,6 +90,9 @@ func (r *reader) inlineEntities(b *md.Block) (found bool) {
 		}
 		if list == "" || lex.Trim(after) != "" && !strings.Contains(list, ",") || !strings.Contains(b.Text, "`") && !strings.Contains(list, ",") && !isID(list) {
 			continue
+		}
+		if lead, rest, ok := strings.Cut(list, ":"); ok && lex.HasWide(lead) && attributeLeads.Get(lex.Fold(lead)) {
+			list = rest
 		}
 		d := &declaration{naming: named(name), form: formList, pos: r.at(b.Line), inline: true}
 		r.readDefinitions(d, list, b.Line)
@@ -168,7 +174,7 @@ func (r *reader) entityBullet(b *md.Block) bool {
 	}
 	owner.direct, owner.listed = true, s.role == roleEntities && sure
 	owner.description = lex.Shorten(lex.Plain(text), 400)
-	list, leadsToList := listedAttributes(lex.Narrow(lex.Unmark(text)), s.role == roleEntities)
+	list, leadsToList := listedAttributes(narrowList(text), s.role == roleEntities)
 	if list == "" && len(b.Children) == 0 && !owner.listed {
 		return false
 	}
@@ -182,7 +188,7 @@ func (r *reader) entityBullet(b *md.Block) bool {
 	})
 	r.subjects = append(r.subjects, owner)
 	for _, sentence := range lex.Sentences(text) {
-		if folded := lex.Fold(sentence); (list == "" || !strings.Contains(lex.Narrow(lex.Unmark(sentence)), list)) && (ruleVerbs.In(folded) || isRelationSentence(sentence)) {
+		if folded := lex.Fold(sentence); (list == "" || !strings.Contains(narrowList(sentence), list)) && (ruleVerbs.In(folded) || isRelationSentence(sentence)) {
 			r.notes = append(r.notes, note{Statement: Statement{lex.Unmark(sentence), r.at(b.Line)}, role: roleEntity, subject: owner})
 		}
 	}
@@ -212,7 +218,7 @@ func cutEntityBullet(text string) (title, rest string, sure bool) {
 
 var (
 	attributeLeads = lex.NewSet("attributes|attribute|properties|fields|columns|包含|包括|含有|含|属性|字段|栏位")
-	looseLeads     = lex.NewSet("with|has|have|contains|containing|includes|including|include|stores|storing|holds|tracks|records|" +
+	looseLeads     = lex.NewSet("with|has|have|having|tracking|capturing|captures|contains|containing|includes|including|include|stores|storing|holds|tracks|records|" +
 		"consists of|identified by|具有|拥有|记录|存储|储存")
 	leadFillers = lex.NewSet("include|includes|including|such as|like|are|is|of|for|the following|attributes|properties|fields|" +
 		"包括|包含|有|为|如下|以下字段|以下属性|以下栏位|以下|字段|属性")
@@ -251,10 +257,17 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 			if list == "" && strings.HasSuffix(sentence, ":") {
 				return "", true
 			}
+			first := list[:max(lex.Index(list+";", ";"), 0)]
+			if lex.HasWide(first) && lex.Index(first, ",") < 0 && !strings.Contains(first, "等") {
+				continue
+			}
 			if items := splitAttributes(list); len(items) > 1 && !isRelationSentence(sentence[start:end]+" "+items[0]) {
 				return list, false
 			}
 		}
+	}
+	if i := slices.IndexFunc(sentences, isBareList); i >= 0 && loose {
+		return sentences[i], false
 	}
 	return "", false
 }
@@ -364,6 +377,9 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 		kind = formList
 	}
 	d := r.declareAs(owner, kind, fields)
+	if !owner.listed && !owner.marked {
+		d.doubt = doubtAbout(d, owner, r.scope())
+	}
 	if _, stop, _ := listEnds.Find(lex.Fold(list)); stop >= 0 && kind == formProse {
 		d.incomplete = true
 	}
@@ -411,7 +427,9 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 	if rest := lex.Sentences(text[colon+1:]); len(rest) > 0 {
 		lead.list = rest[0]
 	}
-	lead.owner, ok = leadOwner(head[:start])
+	if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
+		lead.owner = tableNamedIn(text[:colon])
+	}
 	return lead, ok && (fieldNoun.In(folded) || lead.owner != "" && (lead.list == "" || isIdentifierList(lead.list)))
 }
 
@@ -431,9 +449,29 @@ func leadOwner(words string) (owner string, ok bool) {
 			kept = append(kept, word)
 		}
 	}
-	owner = strings.Join(kept, " ")
+	if owner = strings.Join(kept, " "); owner == "" && lex.HasWide(words) {
+		return chineseOwner(words)
+	}
+	if !strings.Contains(owner, "_") && owner != "" && !strings.Contains(words, "表") && !strings.Contains(words, " table") {
+		owner = strings.ToUpper(owner[:1]) + owner[1:] // a noun in prose does not name the table
+	}
 	return owner, len(kept) <= 2 && (owner == "" || nameIn(owner).name != "")
 }
+
+var chineseFillers = lex.NewSet("每个|每条|每一个|一个|该|此|其|它|系统|shall|must|应当|应该|应|必须|需要|至少|表结构|表|实体|记录|数据")
+
+// chineseOwner finds the entity in "每个船只 SHALL".
+func chineseOwner(words string) (owner string, ok bool) {
+	for range 4 {
+		words = strings.TrimSpace(words)
+		_, size := chineseFillers.Prefix(lex.Fold(words))
+		_, end := chineseFillers.Suffix(lex.Fold(words[size:]))
+		words = words[size : size+end]
+	}
+	return words, words == "" || lex.IsIdent(words) && len(words) <= 18
+}
+
+var messageWords = lex.NewSet("response|responses|payload|request body|dialog|form|csv|响应|返回|请求|表单|导出")
 
 // ownerOf returns the subject that a sentence lists the fields of, or nil.
 func (r *reader) ownerOf(lead fieldLead, line int) *subject {
@@ -441,8 +479,49 @@ func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 	switch {
 	case s.subject != nil && s.subject.name != "" && (lead.owner == "" && (s.inModel || s.subject.marked) || entityKey(lead.owner) == entityKey(s.subject.name)):
 		return s.subject
-	case lead.owner == "" || whyNotStored(lead.owner, false) != "" || !s.inModel && s.requirement == nil && !s.role.listsRequirements():
+	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
+		return nil
+	case lead.owner == "" || whyNotStored(lead.owner, true) != "" || !s.inModel && s.requirement == nil && !s.role.listsRequirements():
 		return nil
 	}
-	return r.newSubject(lead.owner, &scope{line: line, level: listLabel})
+	owner := r.newSubject(lead.owner, &scope{line: line, level: listLabel})
+	owner.direct = true
+	return owner
+}
+
+// narrowList keeps Chinese's two commas apart: "、" parts the items of a list, and "，" ends it.
+func narrowList(text string) string {
+	if lex.Index(lex.Narrow(text), "(") < 0 || strings.Contains(text, "、") {
+		text = strings.ReplaceAll(text, "，", "；")
+	}
+	return lex.Narrow(lex.Unmark(text))
+}
+
+// isBareList is true of a description that is nothing but three or more short names.
+func isBareList(sentence string) bool {
+	items := lex.Split(sentence, ",")
+	for _, item := range items {
+		head, _, _, _ := cutAside(item)
+		if strings.Count(head, " ") > 2 || len(head) > 30 || strings.ContainsAny(head, ";:") || attributeLeads.Starts(lex.Fold(head)) ||
+			articles.Starts(lex.Fold(head)) && !strings.HasPrefix(head, "and ") {
+			return false
+		}
+	}
+	return len(items) >= 3
+}
+
+// tableNamedIn finds the name in "the `boats` table" and "boats 表".
+func tableNamedIn(text string) string {
+	for _, mark := range []string{"` table", "` 表", "`表", " 表", "表"} {
+		if end := strings.Index(text, mark); end > 0 {
+			start := end
+			for start > 0 && lex.IsWordByte(text[start-1]) {
+				start--
+			}
+			if name := text[start:end]; looksLikeIdentifier(name) || lex.IsWord(name) && mark[0] == '`' {
+				return name
+			}
+		}
+	}
+	return ""
 }

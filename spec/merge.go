@@ -88,11 +88,14 @@ func (m *model) adoptHeadings() {
 		case s.name == "":
 		case len(s.declarations) > 0:
 			m.adopt(s)
-		case s.listed && !s.hasCode && !s.hasParts || s.marked && s.direct && !s.hasCode && !s.hasParts:
+		case s.hasCode || s.hasParts:
+		case s.marked && s.direct, s.listed && (s.level == listLabel || !strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
 			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason})
 		}
 	}
 }
+
+var definitionLeads = lex.NewSet("represents|a|an|stores")
 
 func (m *model) adopt(s *subject) {
 	var likely []*declaration
@@ -128,6 +131,13 @@ func (m *model) group() {
 	for _, d := range m.declarations {
 		if d.doubt == "" && !d.adds && d.form != formProse {
 			m.place(d, true)
+		}
+	}
+	if len(m.entities) == 0 && len(m.requirements) == 0 {
+		for _, d := range m.declarations {
+			if d.doubt == outsideModel {
+				d.doubt = ""
+			}
 		}
 	}
 	m.indexLooseNames()
@@ -179,7 +189,7 @@ func (m *model) indexLooseNames() {
 
 // whyCollection tells "Boat List" from an entity, when it has no key and Boat is one.
 func (m *model) whyCollection(d *declaration) string {
-	phrase := lex.Fold(strings.Join(words.Split(d.name), " "))
+	phrase := phraseOf(d.name)
 	if _, at := collections.Suffix(phrase); at > 0 && at < len(phrase) && m.find(phrase[:at]) != nil && !d.hasKey() &&
 		!slices.ContainsFunc(d.fields, func(f *field) bool { return strings.EqualFold(f.Name, "name") || strings.EqualFold(f.Name, "title") }) {
 		return "it is a collection of another entity"

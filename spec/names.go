@@ -20,7 +20,8 @@ type naming struct {
 var (
 	namePrefixes = lex.NewSet("requirement:|entity:|table:|model:|collection:|table/collection:|new table:|new entity:|data model:|" +
 		"table name:|表:|表名:|实体:|数据表:|资料表:|需求:|新增表:")
-	nameSuffixes = lex.NewSet("table|model|entity|collection|schema|table schema|entity structure|table structure|data model|" +
+	ordinalPrefixes = lex.NewSet("entity|table|model|表|实体")
+	nameSuffixes    = lex.NewSet("table|model|entity|collection|schema|table schema|entity structure|table structure|data model|" +
 		"join table|junction table|association table|pivot table|link table|join table schema|table definition|fields|" +
 		"data structure|entity model|表|数据表|资料表|实体|模型|表结构|数据模型|数据结构|表设计|实体类|集合|字段|テーブル")
 	weakSuffixes = lex.NewSet("interface|type|struct|class|object|structure|definition|enum|结构|接口|类型|对象|枚举")
@@ -45,6 +46,11 @@ func nameIn(title string) naming {
 	if lex.IsWord(title) {
 		n.add(title)
 		return n
+	}
+	if _, size := ordinalPrefixes.Prefix(lex.Fold(title)); size > 0 {
+		if rest := strings.TrimSpace(title[size:]); lex.Number(rest) != "" && withoutNumbering(rest) != rest {
+			title, n.marked = lex.TrimLead(withoutNumbering(rest)), true
+		}
 	}
 	if _, size := namePrefixes.Prefix(lex.Fold(title)); size > 0 {
 		n.marked = !strings.HasPrefix(lex.Fold(title), "req") && !strings.HasPrefix(title, "需求") && !strings.HasPrefix(lex.Fold(title), "data")
@@ -225,13 +231,15 @@ var (
 	transientSuffixes = lex.NewSet("request|state|config|configuration|result|results|summary|error|errors|context|form|filter|" +
 		"query|stats|statistics|store|client|provider|adapter|engine|view|criteria|status|list|data|info|metrics|pagination|" +
 		"page|action|event|option|base|请求|结果|配置|状态")
+	// passingSuffixes are those that outweigh even a heading in the data model.
+	passingSuffixes  = lex.NewSet("request|state|result|results|error|errors|context|filter|criteria|stats|statistics|请求|结果")
 	transferPrefixes = lex.NewSet("create|update|delete|get|new|patch|add|edit|paginated|use|validate")
 )
 
 // whyNotStored tells a transfer object or a piece of UI state by its name. It is empty for a likely entity.
 func whyNotStored(name string, hasKey bool) string {
 	parts := words.Split(name)
-	phrase := lex.Fold(strings.Join(parts, " "))
+	phrase := phraseOf(name)
 	_, transfer := transferSuffixes.Suffix(phrase)
 	_, transient := transientSuffixes.Suffix(phrase)
 	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || parts[len(parts)-1] == "create" || parts[len(parts)-1] == "update" && !hasKey)
@@ -243,3 +251,6 @@ func whyNotStored(name string, hasKey bool) string {
 	}
 	return ""
 }
+
+// phraseOf spells a name as folded words, for matching its ending.
+func phraseOf(name string) string { return lex.Fold(strings.Join(words.Split(name), " ")) }

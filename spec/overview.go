@@ -33,7 +33,7 @@ func (r *reader) modelTable(c *columns, b *md.Block) bool {
 		return r.valueTable(c, rows)
 	case c.has(columnName) && !c.has(columnLooseName):
 		return false
-	case s.role == roleRules || s.role == roleStates || s.role == roleConstraints || s.role == roleRelations:
+	case s.subject != nil && isTableConstraint(lex.Plain(lastOf(rows[0].Cells))), s.role == roleRules || s.role == roleStates || s.role == roleConstraints || s.role == roleRelations:
 		for _, row := range rows {
 			text := strings.Join(row.Cells, " | ")
 			if len(row.Cells) > 0 && isTableConstraint(lex.Plain(row.Cells[len(row.Cells)-1])) {
@@ -115,7 +115,7 @@ func (r *reader) valueTable(c *columns, rows []md.Row) bool {
 // enumList reads the bullets under a heading such as "BoatStatus (enum)".
 func (r *reader) enumList(items []md.Block) bool {
 	s := r.scope()
-	if s.role != roleEnums && (s.role != roleEntity || !strings.Contains(lex.Fold(s.title), "enum")) {
+	if s.role != roleEnums && (s.role != roleEntity || !enumWords.In(lex.Fold(s.title))) {
 		return false
 	}
 	var values []EnumValue
@@ -178,3 +178,5 @@ func (m *model) applyValueLists() {
 		}
 	}
 }
+
+var enumWords = lex.NewSet("enum|enumeration|枚举")

@@ -47,7 +47,7 @@ func (r *reader) readOutline(lines []md.Line) {
 	flush := func() {
 		if owner != nil && owner.name != "" && len(d.fields) > 1 && others == 0 && (2*typed > len(d.fields) || hasKey(owner.name, d.fields)) {
 			outline := r.declareAs(owner, formList, d.fields)
-			outline.doubt = doubtAbout(outline, s)
+			outline.doubt = doubtAbout(outline, owner, s)
 		}
 		d, typed, others = &declaration{}, 0, 0
 	}

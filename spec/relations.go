@@ -70,7 +70,7 @@ func (m *model) applyRelations(e *entity, text string, n note) bool {
 	if len(before) > 0 {
 		from = before[len(before)-1].entity
 	}
-	if from == nil {
+	if from == nil || len(before) == 0 && text[start] == '(' {
 		return false
 	}
 	for start >= 0 {

@@ -16,6 +16,7 @@ var (
 	modalVerbs  = lex.NewSet("shall|must|should|必须|应当|应该")
 	storyLeads  = lex.NewSet("as a|as an|作为|身为")
 	storyWishes = lex.NewSet("i want|i can|i need|i would like|i'd like|我想|我希望|我需要|我要|我可以")
+	definesData = lex.NewSet("schema|data model|数据模型")
 	routeLabels = lex.NewSet("endpoint|route|url|path|api|request|接口路径|接口地址|接口|请求路径|请求地址|路径|端点")
 )
 
@@ -26,7 +27,7 @@ func isStory(text string) bool {
 
 // require records the requirement that a line states. Further signatures or routes on it become requirements too.
 func (r *reader) require(id statedID, text string, line int) *Requirement {
-	signatures, text := r.cutSignatures(text, line)
+	signatures, text := r.cutSignatures(withoutPriority(text), line)
 	var endpoints []Endpoint
 	if endpoints, text = findEndpoints(text); len(signatures) == 0 {
 		text = lex.TrimLead(text)
@@ -151,7 +152,7 @@ func (r *reader) warnOfSignature(text string, spans []lex.Span, line int) {
 
 func (r *reader) headingRequirement(s *scope, text string) bool {
 	id, rest := cutNumberedHeading(s.title)
-	if id.text == "" && (!s.inModel || s.role.listsRequirements()) {
+	if id.text == "" && (!s.inModel || s.inRequirements) {
 		outer := s.role
 		if size, prefix := idSize(s.title); size > 0 && idPrefixes.Get(prefix) != idUnknown {
 			s.role = roleFunctions
@@ -166,11 +167,9 @@ func (r *reader) headingRequirement(s *scope, text string) bool {
 		(!isCall || s.inModel || !lex.IsWord(sig.name) || s.title[0] != '`' && !s.role.listsRequirements()) {
 		return false
 	}
-	if head, aside, _, ok := cutAside(rest); ok && (strings.HasPrefix(lex.Fold(aside), "priority") || strings.HasPrefix(aside, "优先") || strings.HasPrefix(aside, "優先")) {
-		rest = head
-	}
 	s.requirement, s.subject, s.inModel = r.require(id, rest, s.line), nil, false
-	if candidate := r.newSubject(rest, s); candidate.marked {
+	if candidate := r.newSubject(rest, s); candidate.marked || candidate.name != "" && definesData.In(lex.Fold(rest)) {
+		candidate.marked = true
 		s.subject = candidate
 	}
 	if !isRoute {
@@ -185,7 +184,7 @@ func (r *reader) statedRequirement(b *md.Block) bool {
 	s := r.scope()
 	id, rest := r.cutID(b.Text)
 	switch {
-	case s.role == roleQuestions || s.role == roleAnswers || s.inModel && s.role != roleNotes && s.role != roleEntity && id.text != "" || s.inModel && s.subject != nil && id.text != "":
+	case s.role == roleQuestions || s.role == roleAnswers || s.inModel && !s.inRequirements && id.text != "":
 		return false
 	case id.text != "" && (rest != "" || len(b.Children) > 0) && (id.kind == idRequirement || s.requirement == nil):
 		r.sentences(&md.Block{Text: rest, Line: b.Line})
@@ -287,7 +286,7 @@ func (r *reader) addDetail(q *Requirement, text string, line int) {
 	switch {
 	case text == "" || isLabelled && (bookkeeping.Get(lex.Fold(label)) || value == "" && found != roleUnknown):
 		return
-	case isLabelled && found == roleDescription:
+	case isLabelled && (found == roleDescription || found == roleStories):
 		text = value
 	}
 	code := text
@@ -320,6 +319,9 @@ func (r *reader) requirementTable(c *columns, rows []md.Row) (found bool) {
 		if id.text != "" && len(texts) > 0 && texts[0] == row.Cells[0] {
 			texts = append([]string{rest}, texts[1:]...)
 		}
+		if id.text != "" && texts == nil && s.inRequirements && len(row.Cells) > 1 {
+			texts = row.Cells[1:2]
+		}
 		text := lex.TrimLead(strings.Join(texts, ": "))
 		route := strings.ToUpper(lex.Plain(c.cell(row, columnMethod))) + " " + lex.Plain(c.cell(row, columnPath))
 		if !c.has(columnPath) {
@@ -333,7 +335,7 @@ func (r *reader) requirementTable(c *columns, rows []md.Row) (found bool) {
 			text = strings.TrimSpace(route) + " - " + text
 		case isCall && s.role != roleDesign && !s.inModel:
 			text += ": `" + call + "`"
-		case text == "" || s.inModel || id.text == "" && (!s.role.listsRequirements() || !c.has(columnText) || s.requirement != nil):
+		case text == "" || s.inModel && !s.inRequirements || id.text == "" && (!s.role.listsRequirements() || !c.has(columnText) || s.requirement != nil):
 			continue
 		}
 		r.require(id, text, row.Line)
@@ -391,4 +393,16 @@ func (r *reader) dropRepeatedRoutes() {
 		kept = append(kept, q)
 	}
 	r.requirements = kept
+}
+
+// withoutPriority drops "(Priority: P1)" from either end, so that planning changes no requirement.
+func withoutPriority(text string) string {
+	for _, mark := range []string{"(Priority", "(priority", "(优先级", "(優先級"} {
+		if start := strings.Index(text, mark); start >= 0 {
+			if _, after, closed := lex.Group(text[start:]); closed && (start == 0 || after == "") {
+				return lex.TrimLead(text[:start] + after)
+			}
+		}
+	}
+	return text
 }

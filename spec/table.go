@@ -140,6 +140,8 @@ func (r *reader) table(b *md.Block) {
 	isFields := c.has(columnName) && !c.has(columnIndexName) && !c.has(columnParameter)
 	switch {
 	case len(rows) == 0:
+	case isFields && (s.role == roleRules || s.role == roleRelations) && s.subject != nil && len(s.subject.declarations) > 0 && s.unread == "" && !c.has(columnLooseName):
+		r.ruleTable(c, rows)
 	case isFields && c.has(columnType) && c.typed(rows) && !c.has(columnMethod):
 		r.fieldTable(c, b)
 	case s.unread != "":
@@ -185,24 +187,28 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 		}
 	default:
 		d := r.declareAs(owner, formTable, fields)
-		d.doubt = doubtAbout(d, s)
+		d.doubt = doubtAbout(d, owner, s)
 	}
 }
 
 // doubtAbout says why the fields under a heading may not be an entity's.
-func doubtAbout(d *declaration, s *scope) string {
+func doubtAbout(d *declaration, owner *subject, s *scope) string {
 	if d.marked || d.table != "" && s.inModel {
 		return ""
 	}
 	keyed := d.hasKey()
-	if reason := whyNotStored(d.name, keyed); reason != "" {
+	_, passing := passingSuffixes.Suffix(phraseOf(d.name))
+	if reason := whyNotStored(d.name, keyed || owner.direct && passing == len(phraseOf(d.name))); reason != "" {
 		return reason
 	}
-	if !s.inModel && !keyed && d.table == "" && s.role != roleUnknown && s.role != roleFields {
-		return "it has no key, and is outside the data model"
+	if !s.inModel && !keyed && !owner.direct && d.table == "" && s.role != roleFields {
+		return outsideModel
 	}
 	return ""
 }
+
+// outsideModel is the one doubt that is waived, in a spec that would otherwise be empty.
+const outsideModel = "it has no key, and is outside the data model"
 
 // tableOfSeveral reads a table whose first column says which entity each field belongs to.
 func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
@@ -330,6 +336,10 @@ func (f *field) readCell(kind column, cell string) {
 func (f *field) readDefaultCell(cell string) {
 	switch kind, _ := traitWords.Prefix(lex.Fold(cell)); {
 	case lex.Fold(cell) == "none" && !f.hasValue(cell):
+	case kind == traitRequired && strings.Contains(lex.Fold(cell), "null"):
+		f.readTraits(cell, asConstraint)
+	case strings.Count(cell, " ") > 3 && !isLiteral(cell) && !strings.Contains(lex.Fold(cell), "on update"):
+		f.addRule("default: " + cell)
 	case (kind == traitGenerated || kind == traitAutoUpdate || kind == traitDefault) && (f.Type != String && f.Type != Enum || cell != "auto"):
 		f.readTraits(cell, asConstraint)
 	case !f.understand("default "+cell, asConstraint):

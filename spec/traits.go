@@ -27,6 +27,7 @@ const (
 	traitCheck
 	traitComment
 	traitNamed
+	traitComputed
 	traitLength
 	traitAtMost
 	traitAtLeast
@@ -66,8 +67,9 @@ var traitWords = lex.NewTable(func() map[trait]string {
 		traitOnDelete:  "on delete|ondelete",
 		traitCascade:   "cascade|cascade delete|cascade on delete|delete cascade|级联删除",
 		traitCheck:     "check",
+		traitComputed:  "generated always as",
 		traitComment:   "comment",
-		traitNamed:     "character set|charset",
+		traitNamed:     "character set|charset|collate",
 		traitLength:    "length|len|长度",
 		traitAtMost: "max|max.|maximum|maximum of|at most|up to|no more than|not exceed|cannot exceed|<=|≤|less than or equal to|" +
 			"最大|最大值|最多|最长|不超过|不能超过|不得超过|不可超过|小于等于|不大于|上限",

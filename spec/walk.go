@@ -18,17 +18,18 @@ const (
 
 // scope is what the headings and labels above a block say about it.
 type scope struct {
-	level       int
-	title       string
-	line        int
-	role        role
-	ownRole     bool // the role comes from this heading, not from one above it
-	used        bool // a block has been read under it
-	inModel     bool
-	unread      string
-	subject     *subject
-	requirement *Requirement
-	field       *field // under a heading that names one field
+	level          int
+	title          string
+	line           int
+	role           role
+	ownRole        bool // the role comes from this heading, not from one above it
+	used           bool // a block has been read under it
+	inModel        bool
+	inRequirements bool // ids define requirements here, even in a part about data
+	unread         string
+	subject        *subject
+	requirement    *Requirement
+	field          *field // under a heading that names one field
 }
 
 func (r *reader) scope() *scope { return &r.scopes[len(r.scopes)-1] }
@@ -86,7 +87,12 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 			return
 		}
 	}
-	if s.unread != "" || r.headingRequirement(s, text) || r.fieldHeading(s) {
+	if s.unread != "" {
+		s.subject = r.newSubject(title, s)
+		return
+	}
+	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel)
+	if r.headingRequirement(s, text) || r.fieldHeading(s) {
 		return
 	}
 	r.markers(text, line)
@@ -118,6 +124,10 @@ func declaresFields(following []md.Block) bool {
 			if found, _ := roleOf(tidyHeading(b.Text)); found != roleFields {
 				return false
 			}
+		case md.Text:
+			if label, _, _, _ := cutLabel(b.Text); headings.Get(lex.Fold(label)) == roleFields {
+				return true
+			}
 		case md.Table:
 			columns := columnsOf(b.Rows[0].Cells)
 			return columns.has(columnName) && columns.has(columnType) && columns.typed(b.Rows[1:])
@@ -137,6 +147,9 @@ func (r *reader) takeRole(s *scope, found role, whole bool) {
 		found = roleFields
 	case found == roleFunctions && aboutEntity && s.inModel:
 		found = roleNotes
+	case s.role == roleFunctions && s.requirement == nil && s.inRequirements &&
+		(found == roleDesign || found == roleTests || found == roleModule || found == roleNotes && !whole || found == roleStorage && s.level > 3):
+		return // a topic among the requirements
 	case s.role == roleParameters && found.isPart(), s.role == roleQuality && !found.isModel() && found.unread() == "":
 		return
 	case (s.role.listsRequirements() || s.role == roleAPI) && found == roleDescription:
@@ -189,7 +202,7 @@ func cutLabel(text string) (label, value string, bold, ok bool) {
 		if label, value, ok = strings.Cut(rest, "**"); !ok {
 			return "", text, false, false
 		}
-		if inner, after, isAside := lex.Group(strings.TrimSpace(lex.Narrow(value))); isAside && lex.Trim(after) == "" && len(inner) < 60 {
+		if inner, after, isAside := lex.Group(strings.TrimSpace(lex.Narrow(value))); isAside && lex.Trim(label) == label && lex.Trim(after) == "" && !strings.Contains(inner, ",") && len(inner) < 60 {
 			return lex.Trim(label) + " (" + inner + ")", "", true, true
 		}
 		after := lex.TrimLead(value)
@@ -211,6 +224,11 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 	label, value, bold, ok := cutLabel(b.Text)
 	if !ok {
 		label, value = b.Text, ""
+	}
+	if s := r.scope(); value != "" && headings.Get(lex.Fold(label)) == roleTableName && len(following) > 0 &&
+		(s.subject == nil || s.subject.name == "" || s.subject.level == 1 || !s.inModel && strings.Contains(s.subject.name, " ") || len(s.subject.declarations) > 0 && following[0].Kind == md.Table) {
+		r.heading(nameLabel, "Table: "+value, b.Line, following)
+		return true
 	}
 	if value != "" || len(label) > 90 || len(following) == 0 || following[0].Kind == md.Heading {
 		return false
@@ -294,6 +312,12 @@ func (r *reader) introduces(b, next *md.Block) bool {
 		}
 		return true
 	}
+	if name := tableNamedIn(b.Text); name != "" && next.Kind == md.Table && (s.subject == nil || !s.subject.marked && !s.subject.direct || len(s.subject.declarations) > 0) {
+		r.statement(b)
+		s = r.enter(listLabel, s.title, b.Line)
+		s.role, s.subject = roleFields, r.newSubject(name+" table", s)
+		return true
+	}
 	label, value, bold, ok := cutLabel(b.Text)
 	if next.Kind != md.List || !ok {
 		return false
@@ -321,7 +345,7 @@ func (r *reader) list(items []md.Block) {
 		r.readFieldDetails(f, []md.Block{{Children: items}})
 		return
 	}
-	if r.fieldList(items) || r.enumList(items) {
+	if r.enumList(items) || r.fieldList(items) {
 		return
 	}
 	for i := range items {
@@ -406,6 +430,9 @@ func (r *reader) addConstraint(b *md.Block) {
 // labelled reads "**Storage**: SQLite", "**Table**: `boats`" and the like.
 func (r *reader) labelled(b *md.Block) bool {
 	label, value, bold, ok := cutLabel(b.Text)
+	if !ok && b.Kind == md.Item && len(b.Children) > 0 {
+		label, value, ok = b.Text, "", true
+	}
 	if !ok || len(label) > 40 {
 		return false
 	}

@@ -70,3 +70,18 @@ func (m *mender) likelyEnd(open, limit int) (end, last int) {
 	}
 	return limit, limit - 1
 }
+
+// isWrapper is true of the two marks around a whole document that was pasted from a chat.
+func (m *mender) isWrapper(index int, mark, info string) bool {
+	switch {
+	case mark == "":
+		return false
+	case !m.sawHeading && !m.wrapped && (info == "markdown" || info == "md"):
+		m.wrapped = true
+		return true
+	case m.wrapped && info == "":
+		_, m.wrapped = m.closingFence(index, mark)
+		return !m.wrapped
+	}
+	return false
+}

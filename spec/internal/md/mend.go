@@ -20,6 +20,8 @@ type mender struct {
 	fences          map[int]Block // by the number of the line that stands for the body
 
 	lastCommentEnd int
+	sawHeading     bool
+	wrapped        bool // the whole document stands in a "markdown" fence
 	inComment      bool
 	afterBlank     bool
 	indents        []int // of the open list items
@@ -38,11 +40,14 @@ func mend(lines []string) *mender {
 	m.out, m.starts, m.numbers = make([]byte, 0, size), make([]int, 0, len(lines)), make([]int, 0, len(lines))
 	for i := m.frontMatter(); i < len(lines) && !m.refused; i++ {
 		line := m.dedent(Printable(m.withoutComments(i)))
-		if mark, info := fenceMark(line); mark != "" {
+		if mark, info := fenceMark(line); m.isWrapper(i, mark, info) {
+			line = ""
+		} else if mark != "" {
 			i = m.fence(i, line[:indentOf(line)], mark, info)
 			continue
 		}
 		line = mendMarker(withoutImageData(line))
+		m.sawHeading = m.sawHeading || strings.HasPrefix(line, "#")
 		m.trackNesting(line, i+1)
 		m.emit(line, i+1)
 	}
