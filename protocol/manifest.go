@@ -84,12 +84,15 @@ type Note struct {
 	Line int    `json:"line"`
 }
 
-// String returns the message, after the subject unless the message names it.
+// String returns the message, after the subject unless the message has all its words.
 func (n Note) String() string {
-	if strings.Contains(n.Message, n.Subject) {
-		return n.Message
+	message := strings.ToLower(n.Message)
+	for word := range strings.FieldsSeq(strings.ToLower(n.Subject)) {
+		if !strings.Contains(message, word) {
+			return n.Subject + ": " + n.Message
+		}
 	}
-	return n.Subject + ": " + n.Message
+	return n.Message
 }
 
 // Status says how far a requirement is met.

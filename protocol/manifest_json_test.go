@@ -51,3 +51,11 @@ func TestDecodeManifestHead(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteNamesItsSubjectOnce(t *testing.T) {
+	for subject, want := range map[string]string{"User types": "The types of User are inferred.", "R2": "R2: The types of User are inferred."} {
+		if got := (Note{Subject: subject, Message: "The types of User are inferred."}).String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

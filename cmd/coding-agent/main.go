@@ -9,9 +9,9 @@ import (
 )
 
 func main() {
-	// Most runs then end before their first collection.
+	// A small spec then ends before its first collection. A higher value costs a large one too much memory.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(200)
 	}
 	os.Exit(cli.Run(os.Args[1:]))
 }
