@@ -55,6 +55,7 @@ func TestScripts(t *testing.T) {
 func setUp(env *testscript.Env) error {
 	env.Setenv("PATH", filepath.Dir(binary)+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	env.Setenv("EXAMPLES", filepath.Join(repository, "examples"))
+	env.Setenv("TEMPLATES", filepath.Join(repository, "templates"))
 	env.Setenv("BIN", filepath.Dir(binary))
 	settings, err := goSettings()
 	if err != nil {
