@@ -63,7 +63,8 @@ func BenchmarkHostile(b *testing.B) {
 		"text":        "## Models\n### Boat\n```\n",
 	}
 	pieces := []string{"(", "[a](", "*a _b ", "`", "`a` ", "``a`", "'", "“", "<a", "a<", "a, ", "a ", "a|", "a:", "a.", "a(", "(a) ", "{", "1-a,", "a and ",
-		"名，", "名、", "> ", "- ", "<!--", "TBD ", "[TBD]", "must ", "unique ", "has many a ", "one of ", "`f()` ", "with ", "a on ", "check(", "fk(", "\n- a", "\n- `a`: int", "\n> a\n",
+		"名，", "名、", "> ", "- ", "<!--", "TBD ", "[TBD]", "must ", "unique ", "has many a ", "one of ", "`f()` ", "with ", "a on ", "check(", "fk(", "fk(§)", "(§)", "a(§)", "List<§>", "{a:§}", "[§]", "待确认a", "[TBD ", "Q: a A",
+		"\n- a", "\n- `a`: int", "\n> a\n",
 		"\n### a\n", "\n|a|b|", "\n```\n", "\n```a\n", "\n**a**: b\n", "\na: int", "\n|'a'", "\n#### `a`\n", "\ntype A struct{A}", "\ninterface A {a: b}", "\n  - a\n"}
 	for name, place := range places {
 		b.Run(name, func(b *testing.B) {
@@ -71,7 +72,7 @@ func BenchmarkHostile(b *testing.B) {
 			var worstPiece string
 			for b.Loop() {
 				for _, piece := range pieces {
-					source := spec.Source{Name: "spec.md", Data: []byte(place + strings.Repeat(piece, hostileSize/len(piece)) + ")")}
+					source := spec.Source{Name: "spec.md", Data: []byte(place + repeated(piece))}
 					start := b.Elapsed()
 					_, _ = spec.Parse(source)
 					if took := (b.Elapsed() - start).Seconds(); took > worst {
@@ -85,4 +86,10 @@ func BenchmarkHostile(b *testing.B) {
 	}
 }
 
-const hostileSize = 400 << 10
+// repeated fills 400 KB. Where the piece ends in "§", what follows that closes it, as many times over.
+func repeated(piece string) string {
+	const size = 400 << 10
+	opener, closer, _ := strings.Cut(piece, "§")
+	count := size / (len(opener) + len(closer))
+	return strings.Repeat(opener, count) + strings.Repeat(closer, count) + ")"
+}

@@ -44,7 +44,7 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 			_, union, _ := strings.Cut(header, "=")
 			r.declareEnum(name, parseType(lex.Squash(union)).values)
 		case typeKeywords.Get(keyword) && hasBody && name != "":
-			d := &declaration{naming: naming{name: name}, form: formCode, pos: r.at(p.line), bases: basesIn(header), headed: isEntity, dropsLinks: isEntity}
+			d := &declaration{naming: naming{name: name, marked: isEntity}, form: formCode, pos: r.at(p.line), bases: basesIn(header), dropsLinks: isEntity}
 			r.readType(d, members(), keyword == "interface" || keyword == "type" || keyword == "struct")
 			isEntity = false
 		case keyword == "function" || keyword == "async" || keyword == "fn":

@@ -85,7 +85,12 @@ func (c *clause) flag(kind trait, word string) bool {
 	case traitNullable:
 		c.Nullable = true
 	case traitUnique:
-		c.Unique = true
+		ahead := c.cursor
+		if list, _ := ahead.group(); len(columnList(list)) > 1 {
+			c.cursor, c.uniquePer = ahead, list
+		} else {
+			c.Unique = true
+		}
 	case traitIndexed:
 		c.indexed = c.indexed || c.voice != asDescription || word == "indexed"
 	case traitLength:
@@ -229,7 +234,7 @@ func (c *clause) target(word string) bool {
 		return certain
 	}
 	if inner, ok := c.group(); ok {
-		return c.understand("references "+inner, asConstraint)
+		return len(inner) < longestName && c.understand("references "+inner, asConstraint)
 	}
 	path := c.path()
 	if column, ok := c.column(); ok {

@@ -23,7 +23,7 @@ func lastWord(name string) string { return lastOf(words.Split(name)) }
 func (r *reader) declareCode(d *declaration) {
 	s := r.scope()
 	d.inModel = s.inModel || s.subject != nil && s.subject.marked
-	d.headed = d.headed || s.subject != nil && (s.subject.direct || s.subject.marked) && entityKey(s.subject.name) == entityKey(d.name)
+	d.headed = s.subject != nil && (s.subject.direct || s.subject.marked) && entityKey(s.subject.name) == entityKey(d.name)
 	if parts := words.Split(d.name); len(parts) > 1 && storageSuffixes.Get(lastOf(parts)) {
 		d.stem = strings.Join(parts[:len(parts)-1], "_")
 	} else if len(parts) > 1 && parts[0] == "i" {
@@ -50,8 +50,10 @@ func (m *model) screenCode() {
 			nested[f.typeName] = true
 		}
 	}
+	anyKeyed := false
 	for _, d := range m.declarations {
 		m.inherit(d, types)
+		anyKeyed = anyKeyed || d.form == formCode && d.hasKey()
 	}
 	for _, d := range m.declarations {
 		for _, f := range d.fields {
@@ -66,7 +68,7 @@ func (m *model) screenCode() {
 			d.name = d.stem
 		}
 		if d.form == formCode && d.doubt == "" {
-			d.doubt = doubtAboutCode(d, len(stored) > 0, nested[d.name])
+			d.doubt = doubtAboutCode(d, len(stored) > 0, anyKeyed, nested[d.name])
 		}
 	}
 }
@@ -108,9 +110,11 @@ func (m *model) inherit(d *declaration, types map[string]*declaration) {
 
 var frameworkBases = lex.NewSet("Base|BaseModel|Model|SQLModel|Document|TypedDict|NamedTuple|object|DeclarativeBase|Serializable")
 
-func doubtAboutCode(d *declaration, specHasTables, isNested bool) string {
+func doubtAboutCode(d *declaration, specHasTables, othersHaveKeys, isNested bool) string {
 	keyed := d.hasKey()
 	switch reason := whyNotStored(d.name, keyed); {
+	case d.marked && len(d.fields) > 0:
+		return ""
 	case reason != "":
 		return reason
 	case len(d.fields) == 0:
@@ -123,6 +127,8 @@ func doubtAboutCode(d *declaration, specHasTables, isNested bool) string {
 		return "it has no key, and is part of another type"
 	case !keyed && !d.inModel:
 		return outsideModel
+	case !keyed && othersHaveKeys && !slices.ContainsFunc(d.fields, func(f *field) bool { return lastWord(f.Name) == "id" }):
+		return "it has no key and refers to none, unlike the types around it"
 	}
 	return ""
 }

@@ -52,7 +52,7 @@ type declaration struct {
 	bases       []string // the types whose fields it inherits
 	stem        string   // a type's name without an ending such as "Row"
 	inModel     bool
-	headed      bool // a heading, a tag or a decorator says that this type is an entity
+	headed      bool // a heading in the data model names this type
 	// doubt is why it is no entity, unless another declaration of the same name is one.
 	doubt string
 	// adds is set on one that only adds to an entity, as ALTER TABLE does.
@@ -100,7 +100,7 @@ func (r *reader) declare(d *declaration, owner *subject) {
 	}
 	for _, earlier := range owner.declarations[:min(len(owner.declarations), 4)] {
 		if earlier.form != d.form && d.doubt == "" && earlier.doubt == "" && (earlier.pos == owner.pos || d.pos == owner.pos) &&
-			overlap(earlier.fields, d.fields) > 0.6 {
+			len(earlier.fields) < 2*len(d.fields) && overlap(earlier.fields, d.fields) > 0.6 {
 			d.twin = earlier
 		}
 	}

@@ -83,6 +83,7 @@ func (f *field) setDefault(value string) {
 	switch kind := defaultWords.Get(lex.Fold(value)); {
 	case kind == defaultNull || value == "None":
 		f.nullDefault = true
+	case value == "none" && !f.hasValue(value):
 	case kind != "":
 		f.Default = &Default{Kind: kind}
 	case isBool:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
 )
 
 // finish settles what could only be known with the whole model in hand.
@@ -124,15 +125,18 @@ func (e *entity) fieldNames() []string {
 
 // settleUniquePer makes "unique per dock" an index on the field and dock_id.
 func (m *model) settleUniquePer(e *entity, f *field) {
-	scope := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(f.uniquePer, "a "), "the "), "each ")
-	switch other := cmp.Or(e.field(scope), e.field(words.Flat(scope)+"id")); {
-	case other == nil && m.find(scope) == e:
-		f.Unique = true
-	case other != nil && other != f:
-		e.Indexes = append(e.Indexes, Index{Fields: []string{other.Name, f.Name}, Unique: true, Pos: f.Pos})
-	default:
-		f.addRule("unique per " + f.uniquePer)
+	var names []string
+	for _, scope := range lex.Split(strings.ReplaceAll(lex.Plain(f.uniquePer), " and ", ","), ",+") {
+		scope = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(scope, "a "), "the "), "each ")
+		switch other := cmp.Or(e.field(scope), e.field(words.Flat(scope)+"id")); {
+		case other == nil && m.find(scope) != e:
+			f.addRule("unique per " + f.uniquePer)
+			return
+		case other != nil && other != f:
+			names = append(names, other.Name)
+		}
 	}
+	e.Indexes = append(e.Indexes, Index{Fields: append(names, f.Name), Unique: true, Pos: f.Pos})
 }
 
 // settleIndexes spells each index with its fields' names, and moves a unique rule on one field to that field.

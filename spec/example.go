@@ -15,7 +15,7 @@ var (
 
 // parseExample reads "`twice(4)` → `8`", or several of them parted by semicolons or commas.
 func parseExample(text string) ([]Example, bool) {
-	if !strings.ContainsAny(text, "(（") {
+	if !lex.Has(text, '(') {
 		return nil, false
 	}
 	text = lex.Narrow(lex.Unmark(text))

@@ -59,8 +59,15 @@ func (f *field) setSize(size, scale int) {
 	}
 }
 
+// mostValues bounds an enum, which is copied to every field of its type.
+const mostValues = 512
+
 func (f *field) setEnum(values []EnumValue) {
 	if values == nil {
+		return
+	}
+	if len(values) > mostValues {
+		f.addRule("it is one of " + strconv.Itoa(len(values)) + " listed values")
 		return
 	}
 	f.Enum = values
@@ -129,5 +136,8 @@ func (f *field) hasValue(value string) bool {
 }
 
 func isBlankCell(s string) bool {
+	if len(s) > 3 && lex.IsWordByte(s[0]) {
+		return false
+	}
 	return strings.Trim(s, "-—–/ ") == "" || strings.EqualFold(s, "n/a") || s == "无" || s == "無"
 }

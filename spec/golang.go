@@ -110,7 +110,7 @@ func (r *reader) embed(d *declaration, base string, line int) {
 
 func (r *reader) readGormTag(d *declaration, f *field, tag string) {
 	if tag != "" {
-		d.headed = true
+		d.marked = true
 	}
 	for _, setting := range lex.Split(tag, ";") {
 		key, value, _ := strings.Cut(setting, ":")

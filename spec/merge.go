@@ -8,6 +8,7 @@ import (
 
 	"coding-agent/internal/words"
 	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
 )
 
 // entity is an Entity while its declarations are being merged.
@@ -69,6 +70,7 @@ func (r *reader) finishEntities() {
 	m.addCommonFields()
 	m.applyValueLists()
 	m.applyNotes()
+	r.spec.Entities = make([]Entity, 0, len(m.entities))
 	for _, e := range m.entities {
 		r.spec.Entities = append(r.spec.Entities, m.finish(e))
 	}
@@ -88,14 +90,18 @@ func (m *model) adoptHeadings() {
 		case s.name == "":
 		case len(s.declarations) > 0:
 			m.adopt(s)
-		case s.hasCode || s.hasParts:
+		case s.hasCode || s.hasParts || s.level != listLabel && groupWords.In(lex.Fold(s.name)):
 		case s.marked && s.direct, s.listed && (s.level == listLabel || !strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
 			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason})
 		}
 	}
 }
 
-var definitionLeads = lex.NewSet("represents|a|an|stores")
+var (
+	definitionLeads = lex.NewSet("represents|a|an|stores")
+	// groupWords head several tables, or remarks on them.
+	groupWords = lex.NewSet("other|existing|new|modified|core|join|junction|summary|其他|相关|现有|新增|核心|基础|业务")
+)
 
 func (m *model) adopt(s *subject) {
 	var likely []*declaration
@@ -158,6 +164,7 @@ func (m *model) group() {
 			m.skip(d.pos, d.name, d.doubt)
 		}
 	}
+	m.joinLookalikes()
 	for _, e := range m.entities {
 		slices.SortStableFunc(e.declarations, func(a, b *declaration) int {
 			return cmp.Or(boolOrder(a.adds, b.adds), boolOrder(len(a.fields) == 0, len(b.fields) == 0), boolOrder(a.doubt != "", b.doubt != ""), int(b.form-a.form))
@@ -198,6 +205,10 @@ func (m *model) whyCollection(d *declaration) string {
 }
 
 func (m *model) place(d *declaration, create bool) bool {
+	if m.key(d.name) == "" {
+		d.doubt = "it has no name"
+		return false
+	}
 	e := cmp.Or(m.find(d.table), m.find(d.name))
 	if e == nil && d.twin != nil {
 		e = d.twin.entity
@@ -253,7 +264,7 @@ func (m *model) name(e *entity) {
 
 func (m *model) mergeFields(e *entity) {
 	base := e.declarations[0]
-	e.byName = make(map[string]*field, 2*len(base.fields))
+	e.byName = make(map[string]*field, len(base.fields)+2)
 	for _, d := range e.declarations {
 		e.Indexes, e.Relations, e.Rules = append(e.Indexes, d.indexes...), append(e.Relations, d.relations...), append(e.Rules, d.rules...)
 		var fresh []*field
@@ -318,6 +329,9 @@ func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
 		return false
 	}
 	target := m.find(f.typeName)
+	if target == nil && d.dropsLinks && len(d.fields) < md.MaxColumns {
+		return slices.ContainsFunc(d.fields, func(other *field) bool { return strings.EqualFold(other.Name, f.Name+"ID") })
+	}
 	if target == nil || !d.dropsLinks && (d == e.declarations[0] || e.field(f.Name) != nil) {
 		return false
 	}
@@ -325,108 +339,4 @@ func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
 		e.Relations = append(e.Relations, Relation{Kind: HasMany, Entity: target.Name, Pos: f.Pos})
 	}
 	return true
-}
-
-// mergeField adds what other says to kept. Where they disagree kept stands, and a question cites both.
-func (m *model) mergeField(e *entity, kept, other *field, sketch bool) {
-	var conflicts []string
-	differ := func(what, a, b string) {
-		if a != "" && b != "" && a != b {
-			conflicts = append(conflicts, fmt.Sprintf("%s is %s on %s and %s on line %d", what, brief(a), cite(kept.Pos, other.Pos), brief(b), other.Line))
-		}
-	}
-	switch {
-	case kept.Type == "" && other.Type != "" && (!kept.number || other.numeric()), kept.Type == String && other.Type == Enum:
-		kept.Type, kept.RawType = other.Type, cmp.Or(kept.RawType, other.RawType)
-	case !sketch && !compatible(kept, other):
-		differ("its type", kept.RawType, other.RawType)
-	}
-	kept.settleDefault()
-	other.Enum, other.Type = orFirst(other.Enum, kept.Enum), kept.Type
-	other.settleDefault()
-	if !kept.PrimaryKey && !kept.Generated && kept.Default == nil {
-		differ("it", kept.nullability(), other.nullability())
-	}
-	differ("its greatest length", describeSize(kept.MaxLength), describeSize(other.MaxLength))
-	differ("its default", kept.Default.describe(), other.Default.describe())
-	differ("the list of its values", describeValues(kept.Enum), describeValues(other.Enum))
-	kept.fillFrom(other)
-	if len(conflicts) > 0 {
-		m.ask(other.Pos, e.Name+"."+kept.Name, fmt.Sprintf("%s.%s is described twice: %s; the first is used", e.Name, kept.Name,
-			strings.Join(conflicts, ", and ")), "make the two agree")
-	}
-}
-
-func orFirst[T any](a, b []T) []T {
-	if a != nil {
-		return a
-	}
-	return b
-}
-
-// compatible allows for the way that languages and databases spell each other's types.
-func compatible(a, b *field) bool {
-	carried := func(x, y *field) bool {
-		return x.Type == String && !y.numeric() && y.Type != Bool || x.Type == Int && (y.Type == Bool || y.Type == Enum || y.Type == Time) ||
-			x.Type == Float && y.Type == Decimal || x.Type == Date && y.Type == Time || x.Type == String && y.Type == Decimal
-	}
-	return a.Type == b.Type || a.Type == "" || b.Type == "" || carried(a, b) || carried(b, a)
-}
-
-func (f *field) nullability() string {
-	switch {
-	case f.Required:
-		return "required"
-	case f.Nullable:
-		return "nullable"
-	}
-	return ""
-}
-
-func describeSize(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return fmt.Sprint(n)
-}
-
-func (d *Default) describe() string {
-	if d == nil || d.Kind == DefaultExpression {
-		return ""
-	}
-	return fmt.Sprintf("%q", cmp.Or(d.Value, strings.TrimPrefix(string(d.Kind), string(DefaultLiteral))))
-}
-
-func describeValues(values []EnumValue) string {
-	names := make([]string, len(values))
-	for i, v := range values {
-		names[i] = v.Value
-	}
-	slices.Sort(names)
-	return strings.Join(names, "/")
-}
-
-func (f *field) fillFrom(other *field) {
-	if f.nullability() == "" {
-		f.Required, f.Nullable = other.Required, other.Nullable
-	}
-	f.PrimaryKey, f.Unique, f.indexed = f.PrimaryKey || other.PrimaryKey, f.Unique || other.Unique, f.indexed || other.indexed
-	f.Generated, f.Supplied, f.AutoUpdate = f.Generated || other.Generated, f.Supplied || other.Supplied, f.AutoUpdate || other.AutoUpdate
-	f.MinLength, f.MaxLength = cmp.Or(f.MinLength, other.MinLength), cmp.Or(f.MaxLength, other.MaxLength)
-	if f.Precision == 0 {
-		f.Precision, f.Scale = other.Precision, other.Scale
-	}
-	if other.Min != nil {
-		f.setMin(*other.Min)
-	}
-	if other.Max != nil {
-		f.setMax(*other.Max)
-	}
-	f.Default, f.Enum = cmp.Or(f.Default, other.Default), orFirst(f.Enum, other.Enum)
-	f.Column, f.Description, f.uniquePer = cmp.Or(f.Column, other.Column), cmp.Or(f.Description, other.Description), cmp.Or(f.uniquePer, other.uniquePer)
-	if theirs := other.References; theirs != nil {
-		ours := f.reference()
-		*ours = Reference{cmp.Or(ours.Entity, theirs.Entity), cmp.Or(ours.Field, theirs.Field), cmp.Or(ours.OnDelete, theirs.OnDelete)}
-	}
-	f.rules = append(f.rules, other.rules...)
 }

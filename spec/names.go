@@ -24,7 +24,7 @@ var (
 	nameSuffixes    = lex.NewSet("table|model|entity|collection|schema|table schema|entity structure|table structure|data model|" +
 		"join table|junction table|association table|pivot table|link table|join table schema|table definition|fields|" +
 		"data structure|entity model|表|数据表|资料表|实体|模型|表结构|数据模型|数据结构|表设计|实体类|集合|字段|テーブル")
-	weakSuffixes = lex.NewSet("interface|type|struct|class|object|structure|definition|enum|结构|接口|类型|对象|枚举")
+	weakSuffixes = lex.NewSet("interface|type|struct|object|structure|enum|结构|接口|类型|对象|枚举")
 	// remarks stand in brackets after a name, and are no name themselves.
 	remarks = lex.NewSet("new|existing|modified|updated|extended|extension|unchanged|optional|core|main|root|aggregate|enum|" +
 		"table|entity|model|join|junction|association|pivot|embedded|value object|derived|computed|virtual|view|abstract|" +

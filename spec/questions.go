@@ -30,7 +30,7 @@ func (r *reader) ask(pos Pos, subject, message, hint string) {
 // markers turns each "[NEEDS CLARIFICATION: …]" and "TBD" in a text into a question.
 func (r *reader) markers(text string, line int) {
 	s := r.scope()
-	if len(text) < 3 || s.unread != "" || s.role == roleQuestions {
+	if len(text) < 3 || !strings.Contains(text, "T") && lex.IsASCII(text) || s.unread != "" || s.role == roleQuestions {
 		return
 	}
 	for rest := text; ; {
@@ -39,8 +39,11 @@ func (r *reader) markers(text string, line int) {
 			return
 		}
 		mark, after := rest[start:end], rest[end:]
-		asked, tail, closed := strings.Cut(after, "]")
-		if asked = lex.Plain(lex.TrimLead(asked)); !strings.HasSuffix(rest[:start], "[") || !closed || asked == "" {
+		asked, tail := "", ""
+		if closing := strings.IndexByte(after[:min(len(after), 1024)], ']'); closing > 0 && strings.HasSuffix(rest[:start], "[") {
+			asked, tail = lex.Plain(lex.TrimLead(after[:closing])), after[closing+1:]
+		}
+		if asked == "" {
 			if !isMarker(rest[:start], mark, after) {
 				rest = after
 				continue

@@ -53,7 +53,7 @@ func (r *reader) ruleItem(b *md.Block) { r.ruleUnder("", b) }
 func (r *reader) ruleUnder(lead string, b *md.Block) {
 	s := r.scope()
 	text := strings.TrimRight(lex.Plain(b.Text), ":：")
-	introduces := len(text) < len(lex.Plain(b.Text)) || len(b.Children) > 0 && !strings.ContainsAny(text, ":：") && len(text) < 40
+	introduces := len(text) < len(lex.Plain(b.Text)) || len(b.Children) > 0 && !lex.Has(text, ':') && len(text) < 40
 	if !introduces && !isBlankCell(text) && !settledMarks.Get(lex.Fold(text)) {
 		r.addNote(s.role, b.Text, b.Line).lead = lead
 	}

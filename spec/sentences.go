@@ -25,7 +25,7 @@ func (r *reader) sentences(b *md.Block) {
 	if s.role == roleParameters || s.role == roleQuestions || s.role == roleEdgeCases || s.role == roleAPI {
 		return
 	}
-	if !strings.ContainsAny(b.Text, "`:：") || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
+	if !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
 		return
 	}
 	if r.everyTableHas(b) {
@@ -125,4 +125,108 @@ func (m *model) addCommonFields() {
 			}
 		}
 	}
+}
+
+// fieldLead is the start of a sentence that lists an entity's fields: "A Boat SHALL have: …".
+type fieldLead struct {
+	owner string // empty for "the table", which leaves it to the heading
+	list  string // empty where a list or a table follows
+}
+
+var (
+	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|store|stores|with|包含|包括|具有|含有")
+	fieldNoun      = lex.NewSet("fields|columns|attributes|properties|字段|栏位|属性")
+	subjectFillers = lex.NewSet("a|an|the|each|every|shall|must|should|will|system|maintain|define|provide|create|store|persist|" +
+		"record|records|row|rows|table|entity|struct|model|object|schema|structure|type|new|it|this|key|is|be|as|at|least|also|represented|defined|following")
+)
+
+func readFieldLead(text string) (lead fieldLead, ok bool) {
+	if !lex.Has(text, ':') {
+		return lead, false
+	}
+	text = lex.Narrow(lex.Unmark(text))
+	colon := lex.Index(text, ":")
+	if colon < 0 {
+		return lead, false
+	}
+	sentences := lex.Sentences(text[:colon])
+	if len(sentences) == 0 {
+		return lead, false
+	}
+	head := sentences[len(sentences)-1]
+	folded := lex.Fold(head)
+	_, start, end := haveVerbs.Find(folded)
+	for start >= 0 && folded[start:end] == "store" && haveVerbs.In(folded[end:]) {
+		_, next, stop := haveVerbs.Find(folded[end:])
+		start, end = end+next, end+stop
+	}
+	if start < 0 || negations.In(folded) || len(head) > 200 {
+		return lead, false
+	}
+	if tail := afterLead(head[end:]); tail != "" && !fieldNoun.In(lex.Fold(tail)) {
+		return lead, false
+	}
+	if rest := lex.Sentences(text[colon+1:]); len(rest) > 0 {
+		lead.list = rest[0]
+	}
+	if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
+		lead.owner = tableNamedIn(text[:colon])
+	}
+	return lead, ok && (fieldNoun.In(folded) || lead.owner != "" && (lead.list == "" || isIdentifierList(lead.list)))
+}
+
+// leadOwner finds the entity in "The system SHALL store each Boat".
+func leadOwner(words string) (owner string, ok bool) {
+	if spans := lex.CodeSpans(words); len(spans) > 0 {
+		return spans[0].Code, lex.IsIdent(spans[0].Code)
+	}
+	var kept []string
+	for _, word := range strings.Fields(strings.Map(func(r rune) rune {
+		if lex.IsWide(r) {
+			return ' '
+		}
+		return r
+	}, words)) {
+		if !subjectFillers.Get(lex.Fold(word)) {
+			kept = append(kept, word)
+		}
+	}
+	if owner = strings.Join(kept, " "); owner == "" && lex.HasWide(words) {
+		return chineseOwner(words)
+	}
+	if !strings.Contains(owner, "_") && owner != "" && !strings.Contains(words, "表") && !strings.Contains(words, " table") {
+		owner = strings.ToUpper(owner[:1]) + owner[1:] // a noun in prose does not name the table
+	}
+	return owner, len(kept) <= 2 && (owner == "" || nameIn(owner).name != "")
+}
+
+var chineseFillers = lex.NewSet("每个|每条|每一个|一个|该|此|其|它|系统|shall|must|应当|应该|应|必须|需要|至少|表结构|表|实体|记录|数据")
+
+// chineseOwner finds the entity in "每个船只 SHALL".
+func chineseOwner(words string) (owner string, ok bool) {
+	for range 4 {
+		words = strings.TrimSpace(words)
+		_, size := chineseFillers.Prefix(lex.Fold(words))
+		_, end := chineseFillers.Suffix(lex.Fold(words[size:]))
+		words = words[size : size+end]
+	}
+	return words, words == "" || lex.IsIdent(words) && len(words) <= 18
+}
+
+var messageWords = lex.NewSet("response|responses|payload|request body|dialog|form|csv|响应|返回|请求|表单|导出")
+
+// ownerOf returns the subject that a sentence lists the fields of, or nil.
+func (r *reader) ownerOf(lead fieldLead, line int) *subject {
+	s := r.scope()
+	switch {
+	case s.subject != nil && s.subject.name != "" && (lead.owner == "" && (s.inModel || s.subject.marked) || entityKey(lead.owner) == entityKey(s.subject.name)):
+		return s.subject
+	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
+		return nil
+	case lead.owner == "" || whyNotStored(lead.owner, true) != "" || !s.inModel && s.requirement == nil && !s.role.listsRequirements():
+		return nil
+	}
+	owner := r.newSubject(lead.owner, &scope{line: line, level: listLabel})
+	owner.direct = true
+	return owner
 }

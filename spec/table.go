@@ -122,6 +122,19 @@ func (c *columns) cell(row md.Row, kind column) string {
 	return ""
 }
 
+// preferIdentifiers takes the names from the column that spells them for code, where another spells them in Chinese.
+func (c *columns) preferIdentifiers(row md.Row) {
+	if !lex.HasWide(c.cell(row, columnName)) {
+		return
+	}
+	for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
+		if kind := c.kinds[i]; (kind == columnName || kind == columnLooseName || kind == columnValue) && lex.IsWord(lex.Plain(cell)) {
+			c.kinds[c.first[columnName]-1], c.first[columnName] = columnDescription, i+1
+			return
+		}
+	}
+}
+
 // typed reports whether at least half of the rows have a known type.
 func (c *columns) typed(rows []md.Row) bool {
 	known := 0
@@ -175,6 +188,7 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 		r.tableOfSeveral(c, b.Rows[1:])
 		return
 	}
+	c.preferIdentifiers(b.Rows[1])
 	fields := r.fieldRows(c, b.Rows[1:])
 	owner := s.subject
 	switch {
@@ -246,150 +260,4 @@ func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
 		}
 	}
 	return fields
-}
-
-// rejoinUnion mends a row whose type, such as "string | null", was cut at its pipes.
-func (c *columns) rejoinUnion(row md.Row) md.Row {
-	surplus, at := len(row.Cells)-len(c.kinds), c.first[columnType]-1
-	if surplus <= 0 {
-		return row
-	}
-	if at < 0 || !nullWords.Get(lex.Fold(row.Cells[at+1])) && !isLiteral(row.Cells[at+1]) && !typeNames.Starts(lex.Fold(row.Cells[at+1])) {
-		at = len(c.kinds) - 1
-	}
-	joined := strings.Join(row.Cells[at:at+surplus+1], " | ")
-	row.Cells = slices.Replace(slices.Clone(row.Cells), at, at+surplus+1, joined)
-	return row
-}
-
-func namesInCell(cell string) []string {
-	if strings.ContainsAny(cell, ",/") {
-		names := lex.Split(cell, ",/")
-		if !slices.ContainsFunc(names, func(name string) bool { return !lex.IsWord(name) }) {
-			return names
-		}
-	}
-	return []string{cell}
-}
-
-func (r *reader) fieldRow(c *columns, row md.Row, name string) *field {
-	f := newField(name, r.at(row.Line))
-	var aside string
-	if !lex.IsWord(name) {
-		if head, inner, _, ok := cutAside(name); ok && head != "" {
-			f.Name, aside = head, inner
-		}
-		f.Name = withoutSymbols(f.Name)
-		f.Name, f.Nullable = strings.CutSuffix(f.Name, "?")
-		if lex.HasWide(f.Name) && lex.IsWord(aside) && traitWords.Get(lex.Fold(aside)) == 0 {
-			f.Name, f.Description, aside = aside, f.Name, ""
-		}
-	}
-	if lex.Ident(strings.TrimLeft(f.Name, "$@")) == "" || len(f.Name) > longestName {
-		r.warn(f.Pos, "this row names no field", "start it with the field's name")
-		return nil
-	}
-	if cell := lex.Narrow(lex.Plain(c.cell(row, columnType))); !isBlankCell(cell) {
-		f.setType(cell)
-		r.checkType(f)
-	}
-	f.readTraits(aside, asDescription)
-	for _, late := range []bool{false, true} {
-		for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
-			if kind := c.kinds[i]; late == (kind == columnDescription) && !isBlankCell(cell) {
-				f.readCell(kind, cell)
-			}
-		}
-	}
-	return f
-}
-
-func (f *field) readCell(kind column, cell string) {
-	switch kind {
-	case columnDescription:
-		f.describe(cell)
-		f.readRemark(cell)
-	case columnConstraints, columnFields:
-		f.readTraits(cell, asConstraint)
-	case columnDBName:
-		f.Column = lex.Plain(cell)
-	case columnLength:
-		size, scale, _ := strings.Cut(strings.Trim(lex.Narrow(lex.Plain(cell)), "()"), ",")
-		n, _ := strconv.Atoi(size)
-		places, _ := strconv.Atoi(strings.TrimSpace(scale))
-		f.setSize(n, places)
-	case columnDefault:
-		f.readDefaultCell(lex.Narrow(lex.Plain(cell)))
-	case columnValues:
-		if values := choices(lex.Narrow(cell), true); values != nil && f.Type != Bool && f.admits(values) {
-			f.setEnum(values)
-		} else {
-			f.readTraits(cell, asConstraint)
-		}
-	case columnKeyKind:
-		f.readTraits(strings.NewReplacer("PRIMARY", "PRIMARY", "PRI", "PK", "UNIQUE", "UNIQUE", "UNI", "UK", "MUL", "index").Replace(cell), asConstraint)
-	case columnRequired, columnNullable, columnKey, columnForeign, columnUnique, columnIndexed, columnGenerated:
-		f.readFlag(kind, lex.Narrow(lex.Plain(cell)))
-	}
-}
-
-func (f *field) readDefaultCell(cell string) {
-	switch kind, _ := traitWords.Prefix(lex.Fold(cell)); {
-	case lex.Fold(cell) == "none" && !f.hasValue(cell):
-	case kind == traitRequired && strings.Contains(lex.Fold(cell), "null"):
-		f.readTraits(cell, asConstraint)
-	case strings.Count(cell, " ") > 3 && !isLiteral(cell) && !strings.Contains(lex.Fold(cell), "on update"):
-		f.addRule("default: " + cell)
-	case (kind == traitGenerated || kind == traitAutoUpdate || kind == traitDefault) && (f.Type != String && f.Type != Enum || cell != "auto"):
-		f.readTraits(cell, asConstraint)
-	case !f.understand("default "+cell, asConstraint):
-		if head, _, tail, ok := cutAside(cell); ok && tail == "" && isLiteral(head) {
-			cell = head
-		}
-		f.setDefault(cell)
-	}
-}
-
-// readFlag reads a yes-or-no column. "Yes" means the opposite under "Required" and under "Nullable".
-func (f *field) readFlag(kind column, cell string) {
-	truth := truthWords.Get(lex.Fold(strings.TrimSuffix(cell, "\ufe0f")))
-	if head, aside, _, ok := cutAside(cell); ok && !conditions.Starts(lex.Fold(aside)) && !strings.HasSuffix(aside, "时") {
-		if truth = truthWords.Get(lex.Fold(head)); truth != "" {
-			f.readTraits(aside, asDescription)
-		}
-	}
-	yes := truth == "true"
-	switch {
-	case truth == "" || traitWords.Get(lex.Fold(cell)) == traitRequired:
-		f.readFlagWords(kind, cell)
-	case kind == columnRequired || kind == columnNullable:
-		required := yes == (kind == columnRequired)
-		f.Required, f.Nullable = f.Required || required, f.Nullable || !required
-	case !yes:
-	case kind == columnKey:
-		f.PrimaryKey = true
-	case kind == columnForeign:
-		f.reference()
-	case kind == columnUnique:
-		f.Unique = true
-	case kind == columnIndexed:
-		f.indexed = true
-	default:
-		f.Generated = true
-	}
-}
-
-func (f *field) readFlagWords(kind column, cell string) {
-	switch {
-	case f.understand(cell, asConstraint):
-	case kind == columnForeign && f.understand("references "+cell, asConstraint):
-	case kind == columnIndexed:
-		f.indexed = true
-	case kind == columnRequired:
-		f.addRule("required: " + cell)
-	case kind == columnNullable:
-		f.addRule("nullable: " + cell)
-	default:
-		f.addRule(cell)
-	}
 }

@@ -85,7 +85,7 @@ var traitWords = lex.NewTable(func() map[trait]string {
 
 var (
 	// conditions tie a clause to its neighbour, so that neither holds alone.
-	conditions = lex.NewSet("if|when|unless|except|only|but|otherwise|while|until|where|among|per|within|for|当|如果|若|仅|除非|否则|但")
+	conditions = lex.NewSet("if|when|unless|except|only|but|otherwise|while|until|where|among|per|within|scoped|or|for|当|如果|若|仅|除非|否则|但|或|同一|在同一")
 	// ruleWords mark a description that states a rule.
 	ruleWords = lex.NewSet("must|shall|should|cannot|can't|may not|never|immutable|read-only|readonly|valid|format|pattern|regex|" +
 		"at most|at least|max|maximum|min|minimum|no more than|unique|required|only|one of|between|hashed|encrypted|" +
@@ -164,6 +164,8 @@ func (f *field) takeChoices(sentence string, v voice, depth int) string {
 	return lead
 }
 
+var mediaTypes = lex.NewSet("image/png|image/jpeg|text/plain|text/html|text/csv|application/|audio/mpeg|video/mp4")
+
 var choiceNames = lex.NewSet("status|state|type|kind|role|priority|level|mode|gender|visibility|severity|状态|类型|角色|性别|级别")
 
 func (f *field) namesAChoice() bool {
@@ -177,10 +179,10 @@ func (f *field) expectsChoices(list string, isConstraint, setOff bool) bool {
 	switch {
 	case f.Type == Enum:
 		return f.Enum == nil
-	case strings.Contains(list, "|"):
+	case strings.Contains(list, "|"), isConstraint && strings.Contains(list, ", ") && strings.Trim(list, "0123456789, ") == "":
 		return true
 	case strings.Contains(list, "/"):
-		return f.namesAChoice() && (isConstraint || setOff || strings.Count(list, "/") > 1) && (f.Type == "" || lex.IsASCII(list))
+		return f.namesAChoice() && !mediaTypes.Starts(list) && (isConstraint || setOff || strings.Count(list, "/") > 1) && (f.Type == "" || lex.IsASCII(list))
 	}
 	return false
 }
@@ -270,7 +272,23 @@ func (f *field) keepRule(clause string, v voice) {
 	if identifierTalk.In(folded) || openEnded.Starts(folded) {
 		return
 	}
-	if v != asDescription || ruleWords.In(folded) {
+	if v != asDescription || ruleWords.In(folded) || hintsAtDefault(clause) || f.numeric() && holdsRange(folded) {
 		f.addRule(clause)
 	}
+}
+
+// hintsAtDefault is true of "default 3 days", but not of "Default address" or "默认地址".
+func hintsAtDefault(clause string) bool {
+	kind, size := traitWords.Prefix(lex.Fold(clause))
+	value := strings.TrimSpace(clause[size:])
+	return kind == traitDefault && lex.Word(value) != "" && (!lex.IsUpper(clause[0]) || lex.IsDigit(value[0]))
+}
+
+func holdsRange(folded string) bool {
+	for _, mark := range []string{" to ", "-", "~", "–", "到"} {
+		if before, after, ok := strings.Cut(folded, mark); ok && before != "" && lex.IsDigit(before[len(before)-1]) && lex.Number(after) != "" {
+			return true
+		}
+	}
+	return false
 }

@@ -40,6 +40,9 @@ func toUTF8(data []byte) (string, error) {
 		return fromUTF16(data, binary.LittleEndian)
 	case bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return fromUTF16(data, binary.BigEndian)
+	case hasStrayNUL(data):
+		line := bytes.Count(data[:bytes.IndexByte(data, 0)], []byte("\n")) + 1
+		return "", fmt.Errorf("line %d has a NUL byte, as binary files do; remove it", line)
 	case bytes.IndexByte(data, 0) >= 0:
 		return fromUnmarkedUTF16(data)
 	case utf8.Valid(data):
@@ -51,6 +54,11 @@ func toUTF8(data []byte) (string, error) {
 		return "", fmt.Errorf("line %d has a byte that is not UTF-8; retype that line and save the file as UTF-8", line)
 	}
 	return fromChinese(data)
+}
+
+func hasStrayNUL(data []byte) bool {
+	nuls := bytes.Count(data, []byte{0})
+	return nuls > 0 && nuls*50 < len(data) && utf8.Valid(data)
 }
 
 func fromUTF16(data []byte, order binary.ByteOrder) (string, error) {

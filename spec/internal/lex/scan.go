@@ -240,7 +240,9 @@ func Word(s string) string {
 }
 
 // IsIdent reports whether s is one identifier, in any script, and not a number.
-func IsIdent(s string) bool { return Ident(s) == s && strings.Trim(s, "0123456789_") != "" }
+func IsIdent(s string) bool {
+	return Ident(s) == s && strings.ContainsFunc(s, unicode.IsLetter)
+}
 
 // IsWord reports whether s is one ASCII identifier that does not start with a digit.
 func IsWord(s string) bool { return s != "" && Word(s) == s && !IsDigit(s[0]) }

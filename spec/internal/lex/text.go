@@ -115,7 +115,7 @@ func Plain(s string) string {
 
 // Unmark drops bold, italics around the whole, link targets and escapes. Code spans stay as they are.
 func Unmark(s string) string {
-	if !strings.ContainsAny(s, `*\]`) && !strings.HasPrefix(s, "_") {
+	if strings.IndexByte(s, '*') < 0 && strings.IndexByte(s, '\\') < 0 && strings.IndexByte(s, ']') < 0 && !strings.HasPrefix(s, "_") {
 		return s
 	}
 	out := make([]byte, 0, len(s))
@@ -166,7 +166,7 @@ func unwrapItalics(s string) string {
 
 // Squash turns each run of white space into one space, and trims the ends.
 func Squash(s string) string {
-	if !strings.Contains(s, "  ") && !strings.ContainsAny(s, "\t\n") {
+	if !strings.Contains(s, "  ") && strings.IndexByte(s, '\t') < 0 && strings.IndexByte(s, '\n') < 0 {
 		return strings.TrimSpace(s)
 	}
 	return strings.Join(strings.Fields(s), " ")
@@ -226,3 +226,18 @@ func IsDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // IsWordByte reports whether c can be part of an ASCII identifier.
 func IsWordByte(c byte) bool { return IsLower(c) || IsUpper(c) || IsDigit(c) || c == '_' }
+
+// Has reports whether s holds the ASCII mark c, in either width.
+func Has(s string, c byte) bool {
+	return strings.IndexByte(s, c) >= 0 || strings.IndexByte(s, 0xef) >= 0 && strings.ContainsRune(s, rune(c)-'!'+'！')
+}
+
+// IsPrintableASCII reports whether s is all ASCII, with no control character.
+func IsPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return true
+}

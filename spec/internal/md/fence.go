@@ -37,7 +37,7 @@ func (m *mender) fence(open int, indent, mark, info string) int {
 		fence.Lines = append(fence.Lines, Line{strings.TrimRight(Printable(m.lines[i]), " \t"), i + 1})
 	}
 	m.fences[open+1] = fence
-	m.afterBlank = true
+	m.afterBlank, m.firstRow = true, 0
 	m.trackNesting(indent+"```", open+1)
 	for _, line := range []string{"```", "body", "```"} {
 		m.emit(indent+line, open+1)

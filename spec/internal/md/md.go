@@ -4,6 +4,7 @@ package md
 import (
 	"sort"
 	"strings"
+	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -168,11 +169,14 @@ func (c *converter) fence(node ast.Node) Block {
 
 func (c *converter) linesOf(node ast.Node) []Line {
 	segments := node.Lines()
-	lines := make([]Line, segments.Len())
-	for i := range lines {
+	lines := make([]Line, 0, segments.Len())
+	for i := range segments.Len() {
 		segment := segments.At(i)
 		index := sort.SearchInts(c.starts, segment.Start+1) - 1
-		lines[i] = Line{strings.TrimRight(c.source[segment.Start:segment.Stop], " \t\n"), c.numbers[index]}
+		lines = append(lines, Line{strings.TrimRightFunc(c.source[segment.Start:segment.Stop], unicode.IsSpace), c.numbers[index]})
+		if strings.HasPrefix(c.source[segment.Start:], "|") {
+			lines = append(lines, c.rows[c.numbers[index]]...)
+		}
 	}
 	return lines
 }

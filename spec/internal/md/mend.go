@@ -17,8 +17,10 @@ type mender struct {
 
 	out             []byte
 	starts, numbers []int
-	fences          map[int]Block // by the number of the line that stands for the body
+	fences          map[int]Block  // by the number of the line that stands for the body
+	rows            map[int][]Line // by the number of the table's first line
 
+	firstRow       int
 	lastCommentEnd int
 	sawHeading     bool
 	wrapped        bool // the whole document stands in a "markdown" fence
@@ -29,7 +31,7 @@ type mender struct {
 }
 
 func mend(lines []string) *mender {
-	m := &mender{lines: lines, fences: map[int]Block{}, afterBlank: true, lastCommentEnd: -1}
+	m := &mender{lines: lines, fences: map[int]Block{}, rows: map[int][]Line{}, afterBlank: true, lastCommentEnd: -1}
 	size := 0
 	for i, line := range lines {
 		size += len(line) + 1
@@ -46,7 +48,10 @@ func mend(lines []string) *mender {
 			i = m.fence(i, line[:indentOf(line)], mark, info)
 			continue
 		}
-		line = mendMarker(withoutImageData(line))
+		if line = withoutImageData(line); m.setAsideRow(line, i+1) {
+			continue
+		}
+		line = mendMarker(line)
 		m.sawHeading = m.sawHeading || strings.HasPrefix(line, "#")
 		m.trackNesting(line, i+1)
 		m.emit(line, i+1)
@@ -61,6 +66,23 @@ func (m *mender) emit(line string, number int) {
 		m.out = append(append(m.out, line...), '\n')
 	}
 	m.afterBlank = blank
+}
+
+// setAsideRow keeps a table's later rows from goldmark, which would only be slowed by them.
+func (m *mender) setAsideRow(line string, number int) bool {
+	switch {
+	case !strings.HasPrefix(line, "|"):
+		m.firstRow = 0
+	case m.firstRow == 0:
+		m.firstRow = number
+	default:
+		if m.rows[m.firstRow] == nil {
+			m.rows[m.firstRow] = make([]Line, 0, 12)
+		}
+		m.rows[m.firstRow] = append(m.rows[m.firstRow], Line{strings.TrimRight(line, " "), number})
+		return true
+	}
+	return false
 }
 
 func (m *mender) warn(line int, message, hint string) {
@@ -124,8 +146,19 @@ func (m *mender) withoutComments(index int) string {
 	return kept.String()
 }
 
-// Printable replaces the spaces that word processors and input methods insert, and drops what cannot be seen.
+// Printable replaces the spaces that word processors and input methods insert, and drops
+// terminal colour codes and whatever else cannot be seen.
 func Printable(line string) string {
+	if lex.IsPrintableASCII(line) {
+		return line
+	}
+	for range 64 {
+		before, after, coloured := strings.Cut(line, "\x1b[")
+		if !coloured {
+			break
+		}
+		line = before + strings.TrimPrefix(strings.TrimLeft(after, "0123456789;"), "m")
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r >= ' ' && r < 0x7f || r == '\t':
@@ -156,7 +189,13 @@ func withoutImageData(line string) string {
 	return strings.Join(parts, mark)
 }
 
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+func indentOf(line string) int {
+	n := 0
+	for n < len(line) && (line[n] == ' ' || line[n] == '\t') {
+		n++
+	}
+	return n
+}
 
 // dedent keeps an indented list, table, heading or fence from being taken for code.
 func (m *mender) dedent(line string) string {
@@ -203,7 +242,10 @@ func mendMarker(line string) string {
 
 // markerSize is the size of the list marker that s starts with, or 0.
 func markerSize(s string) int {
-	rest := strings.TrimLeft(s, "0123456789")
+	rest := s
+	for rest != "" && lex.IsDigit(rest[0]) {
+		rest = rest[1:]
+	}
 	marks := "-*+"
 	if len(rest) < len(s) {
 		marks = ".)"

@@ -3,6 +3,7 @@ package md
 import (
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"coding-agent/spec/internal/lex"
@@ -13,7 +14,7 @@ func (c *converter) appendParagraph(blocks []Block, lines []Line) []Block {
 	for len(lines) > 0 {
 		n := 1
 		if startsTable(lines) {
-			for n < len(lines) && strings.ContainsAny(lines[n].Text, "|｜") {
+			for n < len(lines) && lex.Has(lines[n].Text, '|') {
 				n++
 			}
 			blocks = append(blocks, c.table(lines[:n]))
@@ -62,14 +63,14 @@ func join(lines []Line) string {
 
 // startsTable does without the delimiter row where both lines have their outer pipes.
 func startsTable(lines []Line) bool {
-	if len(lines) < 2 || !strings.ContainsAny(lines[0].Text, "|｜") {
+	if len(lines) < 2 || !lex.Has(lines[0].Text, '|') {
 		return false
 	}
 	return isDelimiter(lines[1].Text) || strings.HasPrefix(lines[0].Text, "|") && strings.HasPrefix(lines[1].Text, "|")
 }
 
 func isDelimiter(s string) bool {
-	return strings.Trim(s, "|｜-:：—– \t") == "" && strings.ContainsAny(s, "|｜")
+	return !strings.ContainsFunc(s, unicode.IsLetter) && strings.Trim(s, "|｜-:：—– \t") == "" && lex.Has(s, '|')
 }
 
 func (c *converter) table(lines []Line) Block {

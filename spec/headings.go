@@ -1,0 +1,134 @@
+package spec
+
+import (
+	"cmp"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+func (r *reader) heading(level int, text string, line int, following []md.Block) {
+	title := tidyHeading(text)
+	found, whole := roleOf(title)
+	s := r.enter(level, title, line)
+	isTitle := !r.titled && level <= sectionLabel && (level == 1 || !whole && found == roleUnknown)
+	r.titled = true
+	if isTitle {
+		r.spec.Title = cmp.Or(r.spec.Title, lex.Plain(text))
+		if s.subject = r.newSubject(title, s); found.isModel() {
+			s.role, s.inModel, s.ownRole = roleModel, true, true
+		}
+		if level == 1 && !whole || found == roleUnknown && level == 1 {
+			return
+		}
+	}
+	if s.unread != "" {
+		s.subject = r.newSubject(title, s)
+		return
+	}
+	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel)
+	if r.headingRequirement(s, text) || r.fieldHeading(s) {
+		return
+	}
+	r.markers(text, line)
+	if found != roleUnknown && !namesEntity(s, found, whole, following) {
+		r.takeRole(s, found, whole)
+		return
+	}
+	r.takeSubject(s)
+}
+
+// namesEntity tells the entity "Test Case", or "Notes", from a section that goes by the same words.
+func namesEntity(s *scope, found role, whole bool, following []md.Block) bool {
+	switch {
+	case found == roleFuture || whole && (found.isModel() || found == roleFields || found == roleDefinition || found == roleTableName):
+		return false
+	case strings.HasPrefix(s.title, "`") && strings.HasSuffix(s.title, "`"):
+		return s.inModel
+	case !whole && found != roleParameters && nameIn(s.title).marked:
+		return !found.isModel() || nameIn(s.title).table != "" || s.inModel && declaresFields(following)
+	}
+	return s.role.isModel() && !found.isModel() && (found != roleParameters || whole) && declaresFields(following)
+}
+
+// declaresFields looks for a table of typed fields that belongs to the heading just passed.
+func declaresFields(following []md.Block) bool {
+	for i := range following[:min(len(following), 6)] {
+		switch b := &following[i]; b.Kind {
+		case md.Heading:
+			if found, _ := roleOf(tidyHeading(b.Text)); found != roleFields {
+				return false
+			}
+		case md.Text:
+			if label, _, _, _ := cutLabel(b.Text); headings.Get(lex.Fold(label)) == roleFields {
+				return true
+			}
+		case md.Table:
+			columns := columnsOf(b.Rows[0].Cells)
+			return columns.has(columnName) && columns.has(columnType) && columns.typed(b.Rows[1:])
+		}
+	}
+	return false
+}
+
+func (r *reader) takeRole(s *scope, found role, whole bool) {
+	aboutEntity := s.subject != nil && (s.inModel && s.role != roleModel || s.subject.marked)
+	switch {
+	case found == roleExamples && s.requirement != nil:
+		found = roleCriteria
+	case found == roleConstraints && aboutEntity:
+		found = roleRules
+	case found.isModel() && aboutEntity && s.role == roleEntity && (s.subject.marked || s.level > sectionLabel):
+		found = roleFields
+	case found == roleFunctions && aboutEntity && s.inModel:
+		found = roleNotes
+	case s.role == roleFunctions && s.requirement == nil && s.inRequirements &&
+		(found == roleDesign || found == roleTests || found == roleModule || found == roleQuestions && headings.Get(lex.Fold(s.title)) == found && s.level > 3 || found == roleNotes && !whole || found == roleStorage && s.level > 3):
+		return // a topic among the requirements
+	case s.role == roleParameters && found.isPart(), s.role == roleQuality && !found.isModel() && found.unread() == "":
+		return
+	case (s.role.listsRequirements() || s.role == roleAPI) && found == roleDescription:
+		s.ownRole = true
+		return
+	case s.role == roleNotes && found == roleDescription:
+		return
+	}
+	s.role, s.ownRole, s.unread = found, true, found.unread()
+	switch {
+	case found.isModel():
+		s.inModel, s.requirement, s.subject = true, nil, nil
+		if !whole {
+			s.subject = r.newSubject(s.title, s)
+		}
+	case found.isPart() || s.level > nameLabel:
+		if s.field = nil; found == roleEnums && !whole {
+			s.subject = r.newSubject(s.title, s)
+		}
+	case aboutEntity && s.inModel:
+	default:
+		s.subject, s.inModel = nil, s.inModel && found == roleNotes
+	}
+}
+
+// takeSubject treats a heading outside the vocabulary as the possible name of an entity.
+func (r *reader) takeSubject(s *scope) {
+	outer, candidate := s.subject, r.newSubject(s.title, s)
+	s.field = nil
+	switch {
+	case s.role == roleModule || s.role == roleStorage || s.role == roleDescription:
+		s.role = roleUnknown
+	case s.role.isModel():
+		candidate.direct, candidate.listed = true, s.role == roleEntities
+		s.role = roleEntity
+	case candidate.marked && s.role != roleParameters && s.role != roleRules && s.role != roleIndexes && s.role != roleRelations:
+		s.role = roleEntity
+	case s.role == roleFields && outer == nil:
+		s.role, candidate.direct = roleEntity, true
+	case outer != nil && !candidate.marked && s.level > outer.level && outer.level > 1 &&
+		(s.role == roleFields || outer.marked && (!lex.HasWide(outer.name) || lex.HasWide(candidate.name) || candidate.name == "")):
+		return
+	}
+	candidate.outer, s.subject = outer, candidate
+	r.subjects = append(r.subjects, candidate)
+}
