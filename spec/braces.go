@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -106,14 +107,20 @@ func enumMembers(members []piece) []EnumValue {
 // readType reads a type's members. In a strict language, one that is not optional is required.
 func (r *reader) readType(d *declaration, members []piece, strict bool) {
 	var methods []piece
+	var annotations []string
 	for _, member := range members {
 		f := r.readMember(member)
 		switch {
+		case member.text[0] == '@':
+			annotations = append(annotations, lex.Squash(member.text))
 		case f != nil:
+			f.PrimaryKey = f.PrimaryKey || slices.Contains(annotations, "@Id")
+			f.addRule(strings.Join(slices.DeleteFunc(annotations, func(a string) bool { return a == "@Id" }), " "))
+			annotations = nil
 			f.Required = f.Required || strict && !f.Nullable
 			f.comment(member)
 			d.fields = append(d.fields, f)
-		case strings.Contains(member.text, "(") && member.text[0] != '@' && member.text[0] != '#':
+		case strings.Contains(member.text, "(") && member.text[0] != '#':
 			methods = append(methods, member)
 		}
 	}

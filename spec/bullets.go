@@ -61,8 +61,9 @@ func cutFieldNames(s string) (names []string, rest string, how certainty) {
 		}
 		return []string{name}, rest, how
 	}
-	if names := lex.Split(s, ","); len(names) > 1 && allIdentifiers(names) {
-		return names, "", bareName
+	end := lex.Index(s+":", ":(")
+	if names := lex.Split(s[:max(end, 0)], ",/"); len(names) > 1 && allIdentifiers(names) && (end == len(s) && !strings.Contains(s, "/") || strings.Contains(s[:end], "_") || strings.Contains(s[:end], ",")) {
+		return names, s[end:], bareName
 	}
 	return cutPhrase(s)
 }
@@ -188,7 +189,7 @@ func (f *field) takeType(s string, mayBeUnknown bool) (rest string) {
 		raw = strings.TrimSpace(strings.TrimSuffix(s, rest))
 	}
 	t := parseType(raw)
-	stands := rest == "" || strings.IndexByte(",;(=.[:", rest[0]) >= 0 || lex.TrimLead(rest) != rest || strings.HasPrefix(rest, "or null")
+	stands := lex.Word(rest) == "UTC" || rest == "" || strings.IndexByte(",;(=.[:", rest[0]) >= 0 || lex.TrimLead(rest) != rest || strings.HasPrefix(rest, "or null")
 	switch {
 	case raw == "" || isLiteral(raw):
 		return s

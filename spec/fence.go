@@ -73,11 +73,14 @@ func (r *reader) fence(b *md.Block) {
 		r.moduleLine(strings.TrimSpace(b.Lines[0].Text), b.Lines[0].Number)
 		return
 	}
-	declared := len(r.declarations) + len(r.enums) + len(r.spec.Skipped)
+	declared := r.declared()
 	switch languageOf(b) {
 	case inSQL:
 		r.readSQL(b.Lines)
 		r.readPseudo(b.Lines)
+		if declared == r.declared() {
+			r.readOutline(b.Lines)
+		}
 	case inMermaid:
 		r.readMermaid(b.Lines)
 	case inGo:
@@ -92,13 +95,16 @@ func (r *reader) fence(b *md.Block) {
 		r.readPseudo(b.Lines)
 		r.readOutline(b.Lines)
 	}
-	if s.subject != nil && declared < len(r.declarations)+len(r.enums)+len(r.spec.Skipped) {
+	if s.subject != nil && declared < r.declared() {
 		s.subject.hasCode = true
 	}
 	if s.unread == "" {
 		r.readPlainLines(b)
 	}
 }
+
+// declared grows whenever a declaration is met, kept or not.
+func (r *reader) declared() int { return len(r.declarations) + len(r.enums) + len(r.spec.Skipped) }
 
 // readPlainLines reads the routes, signatures, examples and relations that a fence lists one to a line.
 func (r *reader) readPlainLines(b *md.Block) {
@@ -113,7 +119,7 @@ func (r *reader) readPlainLines(b *md.Block) {
 		} else if _, isExample := parseExample(text); isExample && s.requirement != nil {
 			r.addDetail(s.requirement, text, line.Number)
 		} else if isText && !s.inModel && (s.role.listsRequirements() || s.role == roleAPI) {
-			code, comment, _ := strings.Cut(strings.Replace(text, " # ", " // ", 1), " // ")
+			code, comment := cutComment(text)
 			r.fencedSignature(code, comment, line.Number)
 		} else if isText && (s.inModel || s.role == roleRelations) && lex.Ident(text) != "" && strings.Count(text, "(") <= 2 && isRelationSentence(text) {
 			r.addNote(roleRelations, text, line.Number).optional = true

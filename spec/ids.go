@@ -34,13 +34,15 @@ type statedID struct {
 // idSize matches "R1", "FR-004a", "FR-ERR-001" and "US-01.1" at the start of s.
 func idSize(s string) (size int, prefix string) {
 	prefix = s[:len(s)-len(strings.TrimLeft(s, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))]
-	size = len(lex.Word(s))
+	if size = len(lex.Word(s)); prefix == "" {
+		return 0, ""
+	}
 	for size+1 < len(s) && (s[size] == '-' || s[size] == '.') && (lex.IsDigit(s[size+1]) || s[size] == '-' && lex.IsUpper(s[size+1]) && !lex.IsDigit(s[size-1]) ||
 		s[size] == '-' && strings.ContainsAny(lex.Word(s[size+1:]), "0123456789")) {
 		size += 1 + len(lex.Word(s[size+1:]))
 	}
 	id := strings.TrimRight(s[:size], "abcdefghABCDEFGH")
-	if prefix == "" || size > 32 || len(id) < 2 || size-len(id) > 1 || !lex.IsDigit(id[len(id)-1]) || lex.IsLower(s[len(prefix)]) {
+	if size > 32 || len(id) < 2 || size-len(id) > 1 || !lex.IsDigit(id[len(id)-1]) || lex.IsLower(s[len(prefix)]) {
 		return 0, ""
 	}
 	return size, prefix
@@ -73,7 +75,7 @@ func (r *reader) cutID(text string) (id statedID, rest string) {
 	switch {
 	case strings.Contains(id.text, "-AS") || prefix == "US" && !strings.Contains(id.text, "-") && !bracketed:
 		id.kind = idUseCase
-	case id.kind == idUnknown && (expected && (setOff || prefix == "R") || prefix == "R" && bracketed):
+	case id.kind == idUnknown && (expected && (setOff || prefix == "R") || prefix == "R" && bracketed || setOff && !s.role.isPart() && obligations.In(rest)):
 		id.kind = idRequirement
 	}
 	if id.kind == idUnknown || id.kind == idOther || !setOff && !expected || citesMore(closed) {

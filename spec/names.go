@@ -64,7 +64,9 @@ func nameIn(title string) naming {
 	}
 	for _, dash := range []string{" - ", " — ", " – ", "——", ": ", ":", " / "} {
 		if head, tail, ok := strings.Cut(title, dash); ok {
-			if title = head; lex.HasWide(head) != lex.HasWide(tail) {
+			if _, size := remarks.Prefix(lex.Fold(head)); size > 0 && dash[0] == ':' && (size == len(head) || nameSuffixes.Get(lex.Fold(head[size+1:]))) {
+				title, n.marked = tail, n.marked || size < len(head) // "Modified table: boats"
+			} else if title = head; lex.HasWide(head) != lex.HasWide(tail) {
 				asides = append(asides, tail)
 			}
 		}

@@ -63,8 +63,8 @@ func (r *reader) readOutline(lines []md.Line) {
 			owner = r.newSubject(title, &scope{line: line.Number})
 			continue
 		}
-		text, comment, _ := strings.Cut(strings.Replace(text, " # ", " // ", 1), " // ")
-		fields, how := r.readFields(text, r.at(line.Number))
+		text, comment := cutComment(text)
+		fields, how := r.readFields(strings.TrimSuffix(text, ","), r.at(line.Number))
 		if how < bareName || strings.HasSuffix(text, "(") {
 			others++
 			continue
@@ -77,4 +77,14 @@ func (r *reader) readOutline(lines []md.Line) {
 		}
 	}
 	flush()
+}
+
+// cutComment parts a line of pseudo-code, whose comment may be marked as in any language.
+func cutComment(line string) (text, comment string) {
+	for _, mark := range []string{" // ", " -- ", " # "} {
+		if text, comment, ok := strings.Cut(line, mark); ok {
+			return text, comment
+		}
+	}
+	return line, ""
 }

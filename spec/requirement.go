@@ -16,7 +16,7 @@ var (
 	modalVerbs  = lex.NewSet("shall|must|should|必须|应当|应该")
 	storyLeads  = lex.NewSet("as a|as an|作为|身为")
 	storyWishes = lex.NewSet("i want|i can|i need|i would like|i'd like|我想|我希望|我需要|我要|我可以")
-	definesData = lex.NewSet("schema|data model|数据模型")
+	definesData = lex.NewSet("schema|data model|data structure|数据模型")
 	routeLabels = lex.NewSet("endpoint|route|url|path|api|request|接口路径|接口地址|接口|请求路径|请求地址|路径|端点")
 )
 

@@ -137,7 +137,7 @@ var (
 	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|store|stores|with|包含|包括|具有|含有")
 	fieldNoun      = lex.NewSet("fields|columns|attributes|properties|字段|栏位|属性")
 	subjectFillers = lex.NewSet("a|an|the|each|every|shall|must|should|will|system|maintain|define|provide|create|store|persist|" +
-		"record|records|row|rows|table|entity|struct|model|object|schema|structure|type|new|it|this|key|is|be|as|at|least|also|represented|defined|following")
+		"record|records|row|rows|table|entity|struct|model|object|schema|structure|type|new|it|then|and|this|key|is|be|as|at|least|also|represented|defined|following")
 )
 
 func readFieldLead(text string) (lead fieldLead, ok bool) {
@@ -219,7 +219,8 @@ var messageWords = lex.NewSet("response|responses|payload|request body|dialog|fo
 func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 	s := r.scope()
 	switch {
-	case s.subject != nil && s.subject.name != "" && (lead.owner == "" && (s.inModel || s.subject.marked) || entityKey(lead.owner) == entityKey(s.subject.name)):
+	case s.subject != nil && s.subject.name != "" && (lead.owner == "" && (s.inModel || s.subject.marked) || entityKey(lead.owner) == entityKey(s.subject.name) ||
+		s.subject.marked && entityKey(lead.owner) == entityKey(lastWord(s.subject.name))):
 		return s.subject
 	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
 		return nil

@@ -182,11 +182,12 @@ func (r *reader) moduleLine(text string, line int) {
 
 func (r *reader) addStorage(text string, line int) {
 	storage := &r.spec.Storage
-	if storage.Text == "" {
+	switch {
+	case storage.Text == "":
 		*storage = Statement{text, r.at(line)}
-	} else if len(storage.Text) < 4096 {
+	case len(storage.Text) < 4096:
 		storage.Text += " " + text
-	} else {
+	default:
 		r.spec.Constraints = append(r.spec.Constraints, Statement{text, r.at(line)})
 	}
 }

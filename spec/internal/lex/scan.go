@@ -223,7 +223,7 @@ func endsSentence(s string, dot int) bool {
 // Ident returns the identifier, in any script, that s starts with.
 func Ident(s string) string {
 	for i, r := range s {
-		if r < utf8.RuneSelf && !IsWordByte(byte(r)) || r >= utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		if r < utf8.RuneSelf && !IsWordByte(s[i]) || r >= utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			return s[:i]
 		}
 	}

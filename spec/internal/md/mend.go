@@ -182,9 +182,7 @@ func withoutImageData(line string) string {
 	}
 	parts := strings.Split(line, mark)
 	for i := 1; i < len(parts); i++ {
-		parts[i] = strings.TrimLeftFunc(parts[i], func(r rune) bool {
-			return r < utf8.RuneSelf && (lex.IsWordByte(byte(r)) || r == '+' || r == '/' || r == '=')
-		})
+		parts[i] = strings.TrimLeft(parts[i], "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")
 	}
 	return strings.Join(parts, mark)
 }
