@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
@@ -199,6 +200,7 @@ func (p *planner) enforceLinks() {
 }
 
 func (p *planner) checkLink(c *Column) {
+	const devices vocabulary = " con prn aux nul com lpt "
 	target := c.Link
 	if c.is(String, UUID) && target.is(String, UUID, Enum) {
 		c.Type, c.Values, c.Labels = target.Type, target.Values, target.Labels
@@ -213,6 +215,8 @@ func (p *planner) checkLink(c *Column) {
 	case c.References == nil:
 	case c.Type != target.Type || c.Precision != target.Precision || c.Scale != target.Scale:
 		p.askAboutLink(c, fmt.Sprintf("it is of type %s, and %s of type %s", c.Type, target.subject(), target.Type))
+	case p.Dialect == MySQL && devices.has(trimDigits(strings.ToLower(target.Table.Name))):
+		p.askAboutLink(c, "MariaDB cannot refer to a table named like a Windows device")
 	case !target.Table.identifiedBy([]*Column{target}):
 		p.askAboutLink(c, target.subject()+" is not unique")
 	case c.References.OnDelete == string(spec.SetNull) && (c.source.Required || c.IsKey()):

@@ -122,7 +122,7 @@ func quote(text string) string {
 	if runes := []rune(text); len(runes) > most {
 		text = string(runes[:most]) + "…"
 	}
-	return "“" + text + "”"
+	return "“" + strings.TrimRight(text, ".;。；") + "”"
 }
 
 func mapSlice[T, U any](items []T, convert func(T) U) []U {

@@ -16,13 +16,13 @@ var promises = []struct {
 	// safety marks a promise that planted defects break.
 	safety bool
 }{
-	{" library stdlib dependencies ", " standard library stdlib no third party external dependencies libraries packages go python on depend depends ", false},
+	{" library stdlib dependencies ", " standard library stdlib no third party external dependencies libraries packages go python on depend depends import imports nothing but else beyond outside ", false},
 	{" environment ", " secret secrets credentials keys key api passwords tokens come comes read get load loaded environment variables variable env never not no source code in write written hardcoded hard coded ", true},
 	{" parameterised parameterized placeholders ", " sql query queries statement statements parameterised parameterized placeholders bound parameters no never not string concatenation ", true},
 }
 
 func (p *planner) keeps(terms []string) bool {
-	const grammar vocabulary = " , a the all every is are be must should shall only always use uses using from and or of with "
+	const grammar vocabulary = " , a the all every is are be must should shall only always use uses using from and or of with throughout everywhere "
 	terms = grammar.without(terms)
 	for _, promise := range promises {
 		if promise.topic.hasAny(terms) && len(promise.vocabulary.without(terms)) == 0 {

@@ -34,6 +34,9 @@ func Load(dir string) (*Set, error) {
 	if dir == "" {
 		return &builtIn, nil
 	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("there is no templates folder %s; give --templates a folder that holds files such as go/get.tmpl", dir)
+	}
 	set := &Set{overrides: map[string]string{}}
 	folder := os.DirFS(dir)
 	err := fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {

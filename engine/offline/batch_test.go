@@ -1,0 +1,132 @@
+package offline_test
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"os"
+	"os/exec"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	// The generated tests run on the drivers of this module's go.mod.
+	_ "github.com/go-sql-driver/mysql"
+	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite"
+
+	"coding-agent/engine"
+	"coding-agent/engine/offline"
+	"coding-agent/internal/testenv"
+	"coding-agent/spec"
+)
+
+func read(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// render also proves that gofmt would change nothing.
+func render(t testing.TB, markdown string, options engine.Options) *engine.Result {
+	t.Helper()
+	result, err := engine.Render(t.Context(), offline.New(), engine.Request{Sources: []spec.Source{{Name: "spec.md", Data: []byte(markdown)}}, Options: options})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, markdown)
+	}
+	for _, file := range result.Files {
+		if path.Ext(file.Path) != ".go" {
+			continue
+		}
+		if formatted, err := format.Source(file.Content); err != nil || !bytes.Equal(formatted, file.Content) {
+			t.Fatalf("gofmt changes %s (%v): %s", file.Path, err, firstDifference(string(file.Content), string(formatted)))
+		}
+	}
+	return result
+}
+
+func firstDifference(got, want string) string {
+	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(want, "\n")
+	for i := range min(len(gotLines), len(wantLines)) {
+		if gotLines[i] != wantLines[i] {
+			return fmt.Sprintf("line %d is\n%s\nand should be\n%s", i+1, gotLines[i], wantLines[i])
+		}
+	}
+	return "the lengths differ"
+}
+
+// batch runs the tests of many generated packages from one binary, since linking a driver takes seconds.
+type batch struct {
+	t             *testing.T
+	files         testenv.Tree
+	imports, runs strings.Builder
+	env           []string
+}
+
+var (
+	packageClause = regexp.MustCompile(`(?m)^package .*$`)
+	testFunction  = regexp.MustCompile(`(?m)^func (Test[^(]+)\(t \*testing.T\)`)
+	dsnVariable   = regexp.MustCompile(`\w+_TEST_DSN`)
+)
+
+// onEachDatabase gives fill a batch for each dialect, and runs it.
+func onEachDatabase(t *testing.T, fill func(b *batch, dialect string)) {
+	for dialect, variable := range map[string]string{"sqlite": "", "postgres": "CODING_TEST_POSTGRES", "mysql": "CODING_TEST_MYSQL"} {
+		t.Run(dialect, func(t *testing.T) {
+			dsn := os.Getenv(variable)
+			if dialect != "sqlite" && dsn == "" {
+				testenv.Missing(t, "a server's DSN in "+variable+"; .ci/databases starts one")
+			}
+			t.Parallel()
+			b := &batch{t: t, files: testenv.Tree{}}
+			fill(b, dialect)
+			b.run(dsn)
+		})
+	}
+}
+
+// add takes a package, and more test files for it.
+func (b *batch) add(name string, result *engine.Result, extra ...string) {
+	clause := packageClause.FindString(string(result.Files[0].Content))
+	sources := make([]string, 0, len(extra)+len(result.Files))
+	for _, source := range extra {
+		sources = append(sources, packageClause.ReplaceAllLiteralString(source, clause))
+	}
+	var tests strings.Builder
+	for _, file := range result.Files {
+		if strings.HasSuffix(file.Path, "_test.go") {
+			sources = append(sources, string(file.Content))
+		} else if path.Ext(file.Path) == ".go" {
+			b.files[name+"/"+file.Path] = string(file.Content)
+		}
+	}
+	for i, source := range sources {
+		b.files[fmt.Sprintf("%s/suite%d.go", name, i)] = source
+		b.env = append(b.env, dsnVariable.FindAllString(source, 1)...)
+		for _, match := range testFunction.FindAllStringSubmatch(source, -1) {
+			fmt.Fprintf(&tests, "t.Run(%q, %s.%s)\n", match[1], name, match[1])
+		}
+	}
+	fmt.Fprintf(&b.imports, "import %s \"batch/%s\"\n", name, name)
+	fmt.Fprintf(&b.runs, "func Test_%s(t *testing.T) {\n%s}\n", name, &tests)
+}
+
+func (b *batch) run(dsn string) {
+	b.files["go.mod"] = strings.Replace(read(b.t, "../../go.mod"), "module coding-agent", "module batch", 1)
+	b.files["go.sum"] = read(b.t, "../../go.sum")
+	b.files["batch_test.go"] = "package batch\nimport \"testing\"\n" + b.imports.String() + b.runs.String()
+	dir := b.files.Write(b.t, b.t.TempDir())
+	command := exec.CommandContext(b.t.Context(), "go", "test", "-v", "-vet=off", "-gcflags=batch/...=-N -l", "-ldflags=-s -w", ".")
+	command.Dir, command.Env = dir, append(os.Environ(), "TZ=America/St_Johns", "GOWORK=off")
+	for _, variable := range b.env {
+		command.Env = append(command.Env, variable+"="+dsn)
+	}
+	output, err := command.CombinedOutput()
+	if err != nil || !bytes.Contains(output, []byte("--- PASS")) || bytes.Contains(output, []byte("_TEST_DSN")) {
+		b.t.Fatalf("%v\n%s", err, regexp.MustCompile(`(?m)^\s*(=== RUN|--- PASS).*\n`).ReplaceAll(output, nil))
+	}
+}
