@@ -308,7 +308,7 @@ func (r *reader) readFieldDetails(f *field, blocks []md.Block) {
 						f.readTraits(rule.Text, asConstraint)
 					}
 				}
-			case !exampleLeads.Get(lex.Fold(label)) && kind != columnType:
+			case !exampleLeads.Get(lex.Fold(label)) && headings.Get(lex.Fold(label)) != roleNotes && kind != columnType:
 				f.readTraits(item.Text, asDescription)
 			}
 		}

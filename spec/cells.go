@@ -95,6 +95,9 @@ func (f *field) readCell(kind column, cell string) {
 }
 
 func (f *field) readDefaultCell(cell string) {
+	if head, aside, tail, ok := cutAside(cell); ok && tail == "" && head != "" && isValue(head) && !conditions.Starts(lex.Fold(aside)) {
+		cell = head // the rest explains the value
+	}
 	switch kind, _ := traitWords.Prefix(lex.Fold(cell)); {
 	case lex.Fold(cell) == "none" && !f.hasValue(cell):
 	case kind == traitRequired && strings.Contains(lex.Fold(cell), "null"):
@@ -104,9 +107,6 @@ func (f *field) readDefaultCell(cell string) {
 	case (kind == traitGenerated || kind == traitAutoUpdate || kind == traitDefault) && (f.Type != String && f.Type != Enum || cell != "auto"):
 		f.readTraits(cell, asConstraint)
 	case !f.understand("default "+cell, asConstraint):
-		if head, _, tail, ok := cutAside(cell); ok && tail == "" && isLiteral(head) {
-			cell = head
-		}
 		f.setDefault(cell)
 	}
 }

@@ -268,7 +268,8 @@ func (m *model) mergeFields(e *entity) {
 	for _, d := range e.declarations {
 		e.Indexes, e.Relations, e.Rules = append(e.Indexes, d.indexes...), append(e.Relations, d.relations...), append(e.Rules, d.rules...)
 		var fresh []*field
-		for _, f := range m.withoutRepeats(d.fields) {
+		d.fields = m.withoutRepeats(d.fields)
+		for _, f := range d.fields {
 			m.resolveType(f)
 			switch known := cmp.Or(e.field(f.Name), e.field(f.Column)); {
 			case m.asRelation(e, d, f):

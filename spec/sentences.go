@@ -172,7 +172,7 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 	if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
 		lead.owner = tableNamedIn(text[:colon])
 	}
-	return lead, ok && (fieldNoun.In(folded) || lead.owner != "" && (lead.list == "" || isIdentifierList(lead.list)))
+	return lead, ok && (fieldNoun.In(folded) || (lead.owner != "" || obligations.In(head)) && (lead.list == "" || isIdentifierList(lead.list)))
 }
 
 // leadOwner finds the entity in "The system SHALL store each Boat".
