@@ -257,5 +257,5 @@ func (c *call) retryDelay(failed *Error) (time.Duration, bool) {
 	if failed.hasWait {
 		return failed.wait, true
 	}
-	return backoff - rand.N(backoff/4), true
+	return backoff - rand.N(backoff/4), true //nolint:gosec // jitter is no secret
 }

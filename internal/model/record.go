@@ -51,7 +51,7 @@ func questionFor(cfg Config, req Request) (q question, fileName string, err erro
 // Record returns next, with each exchange written into dir. Failures that the
 // request itself brought about are recorded too, since callers act on them.
 func Record(next Model, dir string, cfg Config) (Model, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return nil, failure(ErrRecording, err.Error())
 	}
 	return &recorder{next: next, dir: dir, cfg: cfg.withDefaults(), outcomes: map[string][]outcome{}}, nil
@@ -164,7 +164,7 @@ func (r *replayer) Complete(ctx context.Context, req Request) (Reply, error) {
 
 func readRecording(path string) (recording, error) {
 	var r recording
-	data, err := os.ReadFile(path)
+	data, err := os.ReadFile(path) //nolint:gosec // the user names the folder
 	if err != nil {
 		return r, err
 	}

@@ -49,7 +49,7 @@ func Main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
-	os.Exit(0)
+	syscall.Exit(0) // under the race detector, os.Exit waits a second
 }
 
 // enter restricts this process for good, and becomes the command.
@@ -83,11 +83,14 @@ func enter(encodedRules string, command []string) error {
 	if _, err := unix.Write(statusFD, []byte(entered)); err != nil {
 		return err
 	}
-	err := syscall.Exec(command[0], command, os.Environ())
+	err := syscall.Exec(command[0], command, os.Environ()) //nolint:gosec // it is confined by now
 	_, _ = unix.Write(statusFD, []byte(" and failed"))
 	return fmt.Errorf("%s: %w", command[0], err)
 }
 
+// probeFromInside fails unless it can write to temp and to nothing outside.
+//
+//nolint:gosec // the parent made these paths and this listener for the purpose
 func probeFromInside(temp, canary, address string) error {
 	if err := os.WriteFile(filepath.Join(temp, ".probe"), nil, 0o600); err != nil {
 		return err

@@ -49,6 +49,7 @@ func (s *Sandbox) survey(ctx context.Context) (err error) {
 		matches, _ := filepath.Glob(pattern) // the patterns are well formed
 		s.allow(matches...)
 	}
+	s.env["GIT_CONFIG_NOSYSTEM"] = "1" // git gives up on a settings file that it sees but cannot read
 	s.cache = s.makeCache(user)
 	s.surveyGo(ctx)
 	s.surveyPath()
@@ -141,7 +142,8 @@ func (s *Sandbox) surveyGo(ctx context.Context) {
 		return
 	}
 	settings := []string{"GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN", "CGO_ENABLED", "GOEXPERIMENT"}
-	cmd := exec.CommandContext(ctx, program, append([]string{"env", "-json", "GOROOT", "GOCACHE"}, settings...)...)
+	args := append([]string{"env", "-json", "GOROOT", "GOCACHE"}, settings...)
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // the user's own go
 	cmd.Dir, cmd.Env = "/", append([]string{}, s.cfg.Environ...)
 	var goEnv map[string]string
 	if out, err := cmd.Output(); err != nil || json.Unmarshal(out, &goEnv) != nil {

@@ -113,7 +113,7 @@ func (s *Sandbox) Close() error {
 	// A command may have left folders that cannot be entered or changed.
 	_ = filepath.WalkDir(s.private, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
+			_ = os.Chmod(path, 0o700) //nolint:gosec // a folder
 		}
 		return nil
 	})

@@ -33,6 +33,8 @@ type program = []unix.SockFilter
 
 // installFilter refuses what namespaces leave open, and without namespaces
 // also what Landlock leaves open.
+//
+//nolint:gosec // the kernel takes a pointer, and the filter is short
 func installFilter(withoutNamespaces bool) error {
 	filter := slices.Concat(
 		program{load(offsetArch), jump(unix.BPF_JEQ, auditArch, 1, 0), answer(unix.SECCOMP_RET_KILL_PROCESS)},
@@ -97,7 +99,7 @@ func byArgument(call, offset, mask, among, otherwise uint32, values ...uint32) p
 		body = append(body, jump(unix.BPF_JEQ, value, 0, 1), answer(among))
 	}
 	body = append(body, answer(otherwise))
-	return append(program{jump(unix.BPF_JEQ, call, 0, uint8(len(body)))}, body...)
+	return append(program{jump(unix.BPF_JEQ, call, 0, uint8(len(body)))}, body...) //nolint:gosec // a few values
 }
 
 func load(offset uint32) unix.SockFilter {
