@@ -22,6 +22,10 @@ var uncountable = map[string]bool{"data": true, "media": true, "metadata": true,
 
 // Singular returns the singular of one lower-case English word. Other words come back unchanged.
 func Singular(word string) string {
+	// The library tries a hundred rules in turn, and most words cannot be plurals.
+	if !hasSuffix(word, "s", "i", "a", "en", "ae", "ice", "ople", "eet", "eeth", "eese") {
+		return word
+	}
 	for _, pair := range irregular {
 		if word == pair[0] || word == pair[1] {
 			return pair[0]

@@ -20,6 +20,10 @@ const (
 
 func classOf(r rune) class {
 	switch {
+	case 'a' <= r && r <= 'z':
+		return lower
+	case r == '_' || r == ' ':
+		return separator
 	case unicode.IsLower(r):
 		return lower
 	case unicode.IsUpper(r):
@@ -35,7 +39,7 @@ func classOf(r rune) class {
 // Split returns the words of a name in any case style, in lower case. Digits stay
 // with the letters before them, and a run of Chinese is one word.
 func Split(name string) []string {
-	words := make([]string, 0, 4)
+	words := make([]string, 0, 1+strings.Count(name, "_")+strings.Count(name, " "))
 	start, previous := 0, separator
 	for i, r := range name {
 		current := classOf(r)

@@ -7,6 +7,7 @@ import (
 	"go/format"
 	"maps"
 	"slices"
+	"sync"
 
 	"coding-agent/engine/internal/tmpl"
 )
@@ -31,7 +32,15 @@ type file struct {
 }
 
 func (r *renderer) newFile(name string) file {
-	return file{name: name, templates: r.templates, body: &bytes.Buffer{}, uses: map[string]bool{}}
+	return file{name: name, templates: r.templates, body: buffers.Get().(*bytes.Buffer), uses: map[string]bool{}}
+}
+
+// buffers are used again, since growing a new one for each file and function is most of what rendering would allocate.
+var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
+func release(buffer *bytes.Buffer) {
+	buffer.Reset()
+	buffers.Put(buffer)
 }
 
 // write adds the declarations that a template prints.
@@ -42,8 +51,9 @@ func (f *file) write(template string, data any) {
 
 // text returns what a template prints.
 func (f *file) text(template string, data any) string {
-	var out bytes.Buffer
-	f.err = cmp.Or(f.err, f.templates.Execute(&out, template, data))
+	out := buffers.Get().(*bytes.Buffer)
+	defer release(out)
+	f.err = cmp.Or(f.err, f.templates.Execute(out, template, data))
 	return out.String()
 }
 
@@ -83,6 +93,7 @@ func (r *renderer) writeHelpers(files []*file, written map[string]bool) {
 
 // finish puts the header before the body. A file with no body and no doc has no content.
 func (r *renderer) finish(f *file) error {
+	defer release(f.body)
 	if f.err != nil || f.body.Len() == 0 && f.doc == "" {
 		return f.err
 	}
@@ -94,21 +105,18 @@ func (r *renderer) finish(f *file) error {
 		}
 	}
 	slices.Sort(imports)
-	const headerSize = 512
-	out := bytes.NewBuffer(make([]byte, 0, headerSize+f.body.Len()))
-	err := r.templates.Execute(out, "go/header", struct {
+	header := f.text("go/header", struct {
 		Planted              bool
 		Doc, Package, Driver string
 		Imports              []string
 	}{r.planted, f.doc, r.pkg, f.driver, imports})
-	if err != nil {
-		return err
+	if f.err != nil {
+		return f.err
 	}
-	out.Write(f.body.Bytes())
-	f.content, f.marks = tmpl.TakeMarks(out.Bytes())
-	f.body = nil
+	f.content, f.marks = tmpl.TakeMarks(slices.Concat([]byte(header), f.body.Bytes()))
 	// Formatting would move the lines that the marks gave.
 	if r.templates.Customised() && len(f.marks) == 0 {
+		var err error
 		if f.content, err = format.Source(f.content); err != nil {
 			return fmt.Errorf("with your templates, %s is not valid Go: %w", f.name, err)
 		}

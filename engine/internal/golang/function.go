@@ -61,17 +61,17 @@ type functionWriter struct {
 
 func (r *renderer) writerFor(f *plan.Function) *functionWriter {
 	w := &functionWriter{renderer: r, f: f, params: make([]string, len(f.Params))}
-	taken := make(scope, len(f.Params)+1)
-	if f.Table != nil {
-		taken[r.tables[f.Table].scanner()] = true
-	}
 	for i, param := range f.Params {
 		name := unexported(param.Name)
 		// A stub's body declares nothing, so it need avoid only its receiver and context.
-		if shadows(name) && (f.Kind != plan.Stub || !locals()[name] || name == "ctx" || name == "s" && f.UsesStore) {
+		hidesScanner := f.Table != nil && strings.HasPrefix(name, "scan") && name == r.tables[f.Table].scanner()
+		if (shadows(name) || hidesScanner) && (f.Kind != plan.Stub || !locals()[name] || name == "ctx" || name == "s" && f.UsesStore) {
 			name += "Value"
 		}
-		w.params[i] = taken.claim(name, "")
+		w.params[i] = name
+		for n := 2; slices.Contains(w.params[:i], w.params[i]); n++ {
+			w.params[i] = name + strconv.Itoa(n)
+		}
 	}
 	if f.Kind == plan.CreateMany {
 		w.row = "row"

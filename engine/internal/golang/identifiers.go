@@ -43,6 +43,9 @@ func capitalise(word string) string {
 }
 
 func camel(parts []string) string {
+	if len(parts) == 1 {
+		return capitalise(parts[0])
+	}
 	var out strings.Builder
 	for _, word := range parts {
 		out.WriteString(capitalise(word))

@@ -6,6 +6,7 @@ import (
 
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
+	"coding-agent/spec"
 )
 
 // addStandardFunctions gives each table its everyday functions, except where a signature has the name.
@@ -51,7 +52,7 @@ func (p *planner) define(t *Table, kind Kind, name string, fill func(f *Function
 }
 
 func (f *Function) addParam(c *Column) Value {
-	param := &Param{Name: c.Name, Type: Type{Name: c.Type, Column: c}}
+	param := &Param{Name: c.Name, Type: Type{Name: c.Type, Column: c}, source: &spec.Param{}}
 	f.Params = append(f.Params, param)
 	return fromParam(param)
 }
@@ -65,7 +66,10 @@ func (f *Function) matchOn(columns []*Column) {
 func (f *Function) listInKeyOrder() {
 	f.Result = Type{Name: Row, Table: f.Table, List: true}
 	f.Order = mapSlice(f.Table.Key, func(c *Column) Order { return Order{Column: c} })
-	f.Limit, f.Offset = &Param{Name: "limit", Type: Type{Name: Size}}, &Param{Name: "offset", Type: Type{Name: Size}}
+	size := func(name string) *Param {
+		return &Param{Name: name, Type: Type{Name: Size}, source: &spec.Param{Optional: true}}
+	}
+	f.Limit, f.Offset = size("limit"), size("offset")
 	f.Params = append(f.Params, f.Limit, f.Offset)
 }
 

@@ -56,7 +56,7 @@ type Param struct {
 	// Optional reports that the caller may leave it out.
 	Optional bool
 
-	source spec.Param
+	source *spec.Param
 	terms  []string
 	bound  bool
 }

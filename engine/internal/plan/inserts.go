@@ -70,6 +70,7 @@ func (b *binder) bindWholeRow(list bool) error {
 
 // bindValues stores each parameter that is left in the column that it names.
 func (b *binder) bindValues() error {
+	b.f.Set = slices.Grow(b.f.Set, len(b.f.Params))
 	for _, param := range b.unbound() {
 		o := b.operands[param]
 		if !o.named || len(o.path) > 0 || o.plural || o.side != eitherSide && o.side != newSide {

@@ -16,7 +16,9 @@ func (p *planner) takeParams(r *spec.Requirement, t *Table, stores bool) (params
 		others    vocabulary = " ctx context self cls this "
 	)
 	leading := true
-	for i, stated := range r.Params {
+	params = make([]*Param, 0, len(r.Params))
+	for i := range r.Params {
+		stated := &r.Params[i]
 		param := &Param{Name: stated.Name, source: stated, terms: termsOf(stated.Name), Optional: stated.Optional || stated.Type.Nullable}
 		name := strings.ToLower(stated.Name)
 		isDatabase := databases.has(name) && !handle

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/internal/parallel"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -14,27 +15,43 @@ import (
 // planSignatures makes a function for each requirement that has a signature.
 func (p *planner) planSignatures() {
 	p.Requirements = make([]*Requirement, len(p.spec.Requirements))
-	for i := range p.spec.Requirements {
+	notes := make([][]protocol.Note, len(p.Requirements))
+	// Deriving only reads the tables, so it runs on all cores, each with notes of its own.
+	_ = parallel.For(len(p.Requirements), func(i int) error { // never fails
 		r := &Requirement{Requirement: &p.spec.Requirements[i], Status: protocol.Unmapped}
-		p.Requirements[i] = r
+		if p.Requirements[i] = r; r.Function != "" {
+			local, plan := *p, Plan{Module: p.Module, Dialect: p.Dialect, Tables: p.Tables}
+			local.Plan = &plan
+			local.planSignature(r)
+			notes[i] = plan.Notes
+		}
+		return nil
+	})
+	for i, r := range p.Requirements {
 		if r.Function == "" {
 			continue
 		}
-		signature := mapSlice(r.Params, func(param spec.Param) string { return param.Name })
 		f := p.functionByName[words.Flat(r.Function)]
-		if f != nil && slices.Equal(f.Signature, signature) {
+		if f != nil && slices.Equal(f.Signature, r.Functions[0].Signature) {
 			f.Requirements = append(f.Requirements, r)
-		} else {
-			f = p.derive(r)
-			f.Signature = signature
-			p.addFunction(f)
+			p.meetWith(r, f)
+			continue
 		}
-		r.Functions, r.Status = []*Function{f}, protocol.Implemented
-		if f.Kind == Stub {
-			r.Status = protocol.Stub
-		} else {
-			p.compareWithProse(r, f)
-		}
+		p.addFunction(r.Functions[0])
+		p.Notes = append(p.Notes, notes[i]...)
+	}
+}
+
+func (p *planner) planSignature(r *Requirement) {
+	f := p.derive(r)
+	f.Signature = mapSlice(r.Params, func(param spec.Param) string { return param.Name })
+	p.meetWith(r, f)
+}
+
+func (p *planner) meetWith(r *Requirement, f *Function) {
+	if r.Functions, r.Status = []*Function{f}, protocol.Stub; f.Kind != Stub {
+		r.Status = protocol.Implemented
+		p.compareWithProse(r, f)
 	}
 }
 
@@ -127,10 +144,13 @@ func (p *planner) deriveLoadConfig(r *Requirement, terms []string) *Function {
 		paths   vocabulary = " path file filename filepath "
 		formats vocabulary = " yaml yml toml ini xml properties dotenv "
 	)
+	if !objects.hasAny(terms) {
+		return nil
+	}
 	terms = fillers.without(terms)
 	params, _ := p.takeParams(r.Requirement, nil, false)
 	path := only(params)
-	if len(terms) != 2 || !verbs.hasAny(terms) || !objects.hasAny(terms) || path == nil || !paths.hasAny(path.terms) {
+	if len(terms) != 2 || !verbs.hasAny(terms) || path == nil || !paths.hasAny(path.terms) {
 		return nil
 	}
 	if formats.hasAny(termsOf(r.Text)) {

@@ -81,6 +81,9 @@ func (v vocabulary) without(terms []string) []string {
 func cut(terms []string, phrases ...string) ([]string, bool) {
 next:
 	for _, phrase := range phrases {
+		if len(terms) == 0 || !strings.HasPrefix(phrase, terms[0]) {
+			continue
+		}
 		rest := terms
 		for word := range strings.SplitSeq(phrase, " ") {
 			if len(rest) == 0 || rest[0] != word {

@@ -74,6 +74,7 @@ type builder struct {
 func (d *Dialect) Queries(f *plan.Function, style Style) Queries {
 	build := func(write func(b *builder)) *Statement {
 		b := &builder{Dialect: d, style: style}
+		b.Clauses, b.Args = make([]string, 0, 4), make([]Arg, 0, len(f.Params))
 		write(b)
 		return &b.Statement
 	}

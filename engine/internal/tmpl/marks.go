@@ -14,12 +14,12 @@ type Marked struct {
 	Line  int
 }
 
-// TakeMarks removes the marks from finished output, and returns where they stood.
+// TakeMarks removes the marks from finished output, in place, and returns where they stood.
 func TakeMarks(text []byte) ([]byte, []Marked) {
 	if !bytes.Contains(text, []byte(fence)) {
 		return text, nil
 	}
-	var plain []byte
+	plain := text[:0] // it only shrinks
 	var marks []Marked
 	line := 1
 	for i, piece := range bytes.Split(text, []byte(fence)) {
@@ -27,8 +27,8 @@ func TakeMarks(text []byte) ([]byte, []Marked) {
 			marks = append(marks, Marked{string(piece), line})
 			continue
 		}
-		plain = append(plain, piece...)
 		line += bytes.Count(piece, []byte("\n"))
+		plain = append(plain, piece...)
 	}
 	return plain, marks
 }
