@@ -25,7 +25,7 @@ type Request struct {
 	Overwrite bool
 	Options   Options
 	// Reset names options that go back to their defaults, whatever the manifest remembers:
-	// "crud", "dialect", "go-module", "module", "templates" and "tests", or "all" of these.
+	// "crud", "dialect", "go-module", "module", "seed", "templates" and "tests", or "all" of these.
 	Reset []string
 }
 

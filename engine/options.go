@@ -32,7 +32,7 @@ func Remembered(outDir string) protocol.Strategy {
 
 func validateReset(names []string) error {
 	for _, name := range names {
-		if err := draft.OneOf("reset", name, "crud", "dialect", "go-module", "module", "templates", "tests", "all"); err != nil {
+		if err := draft.OneOf("reset", name, "crud", "dialect", "go-module", "module", "seed", "templates", "tests", "all"); err != nil {
 			return err
 		}
 	}
@@ -52,6 +52,9 @@ func (r *run) recall(earlier protocol.Strategy) error {
 	}
 	if keeps("go-module") {
 		o.GoModule = cmp.Or(o.GoModule, earlier.GoModule)
+	}
+	if keeps("seed") {
+		o.Seed = cmp.Or(o.Seed, earlier.Seed)
 	}
 	if keeps("tests") {
 		o.NoTests = o.NoTests || !earlier.Tests
@@ -94,7 +97,7 @@ func (r *run) strategy() protocol.Strategy {
 	s.Engine, s.Profile, s.Lang = r.engine.Name(), cmp.Or(s.Profile, o.Profile), o.Lang
 	s.DialectOption, s.CRUDOption, s.Tests = o.Dialect, o.CRUD, !o.NoTests
 	s.ModuleOption, s.GoModule, s.Templates = o.Module, o.GoModule, r.relativeTemplates()
-	s.MaxFileBytes, s.ExtraConstraints = o.MaxFileBytes, o.ExtraConstraints
+	s.MaxFileBytes, s.ExtraConstraints, s.Seed = o.MaxFileBytes, o.ExtraConstraints, o.Seed
 	return s
 }
 

@@ -61,12 +61,17 @@ func (o *output) readManifest(data []byte) error {
 func (o *output) write(ctx context.Context) (*Result, error) {
 	files, goGet := o.fitIntoModule()
 	result := o.result(files)
+	result.GoGet = goGet
+	return o.commit(ctx, result)
+}
+
+func (o *output) commit(ctx context.Context, result *Result) (*Result, error) {
 	manifest, err := result.Manifest.Encode()
 	if err != nil {
 		return nil, err
 	}
 	plan, err := o.folder.Prepare(workspace.Change{
-		Files:     append(draft.ForWorkspace(files), workspace.File{Path: protocol.ManifestName, Content: manifest}),
+		Files:     append(draft.ForWorkspace(result.Files), workspace.File{Path: protocol.ManifestName, Content: manifest}),
 		Overwrite: o.Overwrite,
 		Earlier:   slices.Collect(maps.Keys(o.earlier)),
 		Untouched: o.untouched,
@@ -83,7 +88,7 @@ func (o *output) write(ctx context.Context) (*Result, error) {
 	if err := plan.Commit(); err != nil {
 		return nil, err
 	}
-	result.Changes, result.GoGet = plan.Report, goGet
+	result.Changes = plan.Report
 	return result, nil
 }
 

@@ -42,6 +42,13 @@ type RequestPayload struct {
 	OutDir   string `json:"out_dir"`
 	SpecPath string `json:"spec_path,omitempty"`
 	SpecText string `json:"spec_text,omitempty"`
+	// SpecFiles is a spec of several documents, sent whole.
+	SpecFiles []SpecFile `json:"spec_files,omitempty"`
+	// InlineFiles asks for the files' contents and the manifest in the response. OutDir
+	// may then be left out, and nothing is written.
+	InlineFiles bool `json:"inline_files,omitempty"`
+	// Seed varies which functions carry the planted defects.
+	Seed *int `json:"seed,omitempty"`
 	// Overwrite is true when it is left out.
 	Overwrite *bool  `json:"overwrite,omitempty"`
 	Profile   string `json:"profile,omitempty"`
@@ -56,6 +63,12 @@ type RequestPayload struct {
 	// Reset names options that the output folder's manifest is to forget.
 	Reset            []string `json:"reset,omitempty"`
 	ExtraConstraints []string `json:"extra_constraints,omitempty"`
+}
+
+// SpecFile is one document of a spec. Name is used in notes, and is never opened.
+type SpecFile struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
 }
 
 // Response is the outcome of a task. A failed one has every key of a successful one, with empty values.
@@ -95,6 +108,8 @@ type ResponsePayload struct {
 	Removed []string `json:"removed"`
 	// GoGet lists the modules, as "path@version", that the tests need and the enclosing go.mod lacks.
 	GoGet []string `json:"go_get"`
+	// Manifest is set where the request asked for inline files.
+	Manifest json.RawMessage `json:"manifest,omitempty"`
 }
 
 // Artifact is a file in the output folder. Kind is "source_code" or "draft_manifest".

@@ -39,6 +39,8 @@ type Strategy struct {
 	CRUD       bool  `json:"crud"`
 	CRUDOption *bool `json:"crud_option,omitempty"`
 	Tests      bool  `json:"tests"`
+	// Seed varies which functions carry the planted defects.
+	Seed int `json:"seed,omitempty"`
 	// ModuleOption is set where an option named the module, not the spec.
 	ModuleOption string `json:"module_option,omitempty"`
 	GoModule     string `json:"go_module,omitempty"`

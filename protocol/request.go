@@ -66,6 +66,7 @@ func decodePayload(o *object) RequestPayload {
 		Module: o.text("module"), GoModule: o.text("go_module"), Verify: o.text("verify"),
 		Overwrite: o.flag("overwrite"), Tests: o.flag("tests"), CRUD: o.flag("crud"),
 		Reset: o.texts("reset"), ExtraConstraints: o.texts("extra_constraints"),
+		SpecFiles: o.specFiles("spec_files"), InlineFiles: *cmp.Or(o.flag("inline_files"), new(false)), Seed: o.optionalWhole("seed"),
 	}
 }
 
@@ -88,9 +89,11 @@ func (r *Request) checkTask() error {
 
 func (p *RequestPayload) check() error {
 	switch {
-	case strings.TrimSpace(p.OutDir) == "":
+	case strings.TrimSpace(p.OutDir) == "" && (p.OutDir != "" || !p.InlineFiles):
 		return errors.New("payload.out_dir is missing; give the output folder as out_dir or workdir")
-	case p.SpecPath == "" && p.SpecText == "":
+	case len(p.SpecFiles) > 0 && p.SpecPath+p.SpecText != "":
+		return errors.New("the payload has spec_files and another spec; give one of them")
+	case p.SpecPath == "" && p.SpecText == "" && len(p.SpecFiles) == 0:
 		return errors.New("the payload has no spec; give spec_path or spec_text")
 	case p.SpecPath != "" && p.SpecText != "":
 		return errors.New("the payload has both spec_path and spec_text; give one of them")
@@ -163,6 +166,21 @@ func (o *object) whole(key string) int {
 		o.refuse(key, want)
 	}
 	return int(value)
+}
+
+func (o *object) optionalWhole(key string) *int {
+	if raw := o.members[key]; raw == nil || bytes.Equal(raw, []byte("null")) {
+		return nil
+	}
+	return new(o.whole(key))
+}
+
+func (o *object) specFiles(key string) (files []SpecFile) {
+	const want = "a list of objects, each with a name and a text"
+	if o.read(key, &files, want) && slices.ContainsFunc(files, func(file SpecFile) bool { return file.Name == "" }) {
+		o.refuse(key, want)
+	}
+	return files
 }
 
 // version takes a number too, since YAML turns an unquoted 1.0 into one.

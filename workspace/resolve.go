@@ -1,12 +1,12 @@
 package workspace
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"coding-agent/internal/realpath"
 )
 
 // Resolve returns the output folder that dir names. With a root, a relative dir
@@ -22,34 +22,16 @@ func Resolve(root, dir string) (string, error) {
 	if root == "" {
 		return dir, nil
 	}
-	realRoot, err := realPath(root)
+	realRoot, err := realpath.Of(root)
 	if err != nil {
 		return "", fmt.Errorf("cannot use %s as the workspace root: %w", root, cause(err))
 	}
-	realDir, err := realPath(dir)
+	realDir, err := realpath.Of(dir)
 	if err != nil {
 		return "", fmt.Errorf("cannot use %s as the output folder: %w", dir, cause(err))
 	}
-	if inside, err := filepath.Rel(realRoot, realDir); err != nil || !filepath.IsLocal(inside) {
+	if !realpath.Within(realRoot, realDir) {
 		return "", fmt.Errorf("the output folder %s is outside the workspace root %s; choose one inside it", dir, root)
 	}
 	return dir, nil
-}
-
-// realPath returns an absolute path without symbolic links. Its last parts need not exist.
-func realPath(name string) (string, error) {
-	resolved, err := filepath.EvalSymlinks(name)
-	if parent := filepath.Dir(name); errors.Is(err, fs.ErrNotExist) && parent != name {
-		resolved, err = realPath(parent)
-		return filepath.Join(resolved, filepath.Base(name)), err
-	}
-	if err != nil || filepath.IsAbs(resolved) {
-		return resolved, err
-	}
-	// The current folder's own name may hold links, and ".." must start from the real one.
-	current, err := filepath.Abs(".")
-	if err == nil {
-		current, err = filepath.EvalSymlinks(current)
-	}
-	return filepath.Join(current, resolved), err
 }

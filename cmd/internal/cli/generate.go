@@ -21,7 +21,7 @@ func (p *process) generateCommand() *cli.Command {
 		Flags: withCommonFlags(true,
 			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "the output folder `DIR`"},
 			switchFlag("overwrite", "replace existing files, saving edited ones as .bak"),
-			&cli.StringSliceFlag{Name: "reset", Usage: "forget an `OPTION` that the folder remembers: crud, dialect, go-module, module, templates, tests or all"},
+			&cli.StringSliceFlag{Name: "reset", Usage: "forget an `OPTION` that the folder remembers: crud, dialect, go-module, module, seed, templates, tests or all"},
 		),
 		Action: p.generate,
 	}

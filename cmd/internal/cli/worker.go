@@ -15,16 +15,22 @@ import (
 
 func (p *process) workerCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "worker",
-		Usage:     "answer one JSON request from an orchestrator",
-		UsageText: program + " worker [--request-file FILE] [--response-file FILE] [flags]",
+		Name:  "worker",
+		Usage: "answer JSON requests from an orchestrator: one, a stream, or a queue's",
+		UsageText: program + " worker [--request-file FILE] [--response-file FILE] [flags]\n" +
+			program + " worker --stream [--jobs N] [flags]\n" + program + " worker --nats URL [--jobs N] [flags]",
 		Description: "The request's payload overrides the flags. A failed response exits with status 1.\n\n" + examples(
 			"worker < request.json",
-			"worker --request-file request.json --response-file response.json"),
-		Flags: withCommonFlags(true,
+			"worker --request-file request.json --response-file response.json",
+			"worker --stream --jobs 4 < requests.jsonl",
+			"worker --nats nats://queue.example.com:4222 --workspace-root /srv/drafts"),
+		Flags: withCommonFlags(true, append([]cli.Flag{
 			&cli.StringFlag{Name: "request-file", Usage: "read the request from `FILE`, not stdin"},
 			&cli.StringFlag{Name: "response-file", Usage: "write the response to `FILE`, not stdout"},
-		),
+			switchFlag("stream", "answer each line of stdin with a line of stdout"),
+			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "with --stream or --nats, do `N` tasks at once", DefaultText: "the number of cores"},
+			&cli.DurationFlag{Name: "ack-wait", Usage: "give a task to another worker after this `TIME` without a heartbeat", DefaultText: "the queue's, or 30s", Category: queueCategory},
+		}, queueFlags()...)...),
 		Action: p.worker,
 	}
 }
@@ -32,6 +38,14 @@ func (p *process) workerCommand() *cli.Command {
 func (p *process) worker(c *cli.Context) error {
 	if err := refuseArguments(c, 0); err != nil {
 		return err
+	}
+	switch err := checkWorkerFlags(c); {
+	case err != nil:
+		return err
+	case c.Bool("stream"):
+		return p.stream(c)
+	case c.IsSet("nats"):
+		return p.serveQueue(c)
 	}
 	deliver := p.out.response
 	if name := c.String("response-file"); name != "" && name != "-" {

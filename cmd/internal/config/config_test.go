@@ -83,7 +83,7 @@ func TestAProjectsURLGetsOnlyTheProjectsKey(t *testing.T) {
 		{"CODING_BASE_URL=" + defaultBaseURL + "@127.0.0.1", nil, ""},
 	} {
 		file, _ := parseDotenv(c.file)
-		values, _ := (&Sources{c.flags, map[string]string{APIKey: mine}, file}).Resolve(nil)
+		values, _ := (&Sources{flags: c.flags, environment: map[string]string{APIKey: mine}, file: file}).Resolve(nil)
 		if key, err := values.APIKey(); key != c.want || (err == nil) != (c.want != "") {
 			t.Errorf("%+v: got %q, %v", c, key, err)
 		}

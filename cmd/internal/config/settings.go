@@ -30,6 +30,7 @@ type Setting struct {
 const (
 	Engine        = "engine"
 	Profile       = "profile"
+	Seed          = "seed"
 	Lang          = "lang"
 	Dialect       = "dialect"
 	Module        = "module"
@@ -56,6 +57,7 @@ func All() []Setting {
 		{Engine, "CODING_ENGINE", "offline", "the `ENGINE` that writes the code: offline, llm, hybrid or agent", true, wantEngine},
 		{Profile, "CODING_PROFILE", "realistic", "`PROFILE` clean is code to ship; realistic has planted defects", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Profile: v} })},
+		{Seed, "", "0", "`N` varies which functions carry the planted defects", false, wantWhole(0)},
 		{Lang, "CODING_LANG", "go", "the output's `LANGUAGE`: go or python", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Lang: v} })},
 		{Dialect, "", "", "the SQL `DIALECT`, in place of the spec's storage: sqlite, postgres or mysql", true,

@@ -26,6 +26,7 @@ const (
 	FromEnvironment Origin = "environment"
 	FromFile        Origin = ".env"
 	FromManifest    Origin = "manifest"
+	FromPreset      Origin = "preset"
 	FromDefault     Origin = "default"
 )
 
@@ -42,11 +43,12 @@ type Value struct {
 type Sources struct {
 	flags, environment map[string]string
 	file               dotenv
+	preset             Preset
 }
 
 // Load reads the environment, and .env in the current folder.
 func Load(flags map[string]string) (*Sources, error) {
-	s := &Sources{flags: flags, environment: map[string]string{}}
+	s := &Sources{flags: flags, environment: map[string]string{}, preset: adapterPreset()}
 	for _, setting := range All() {
 		s.environment[setting.Name] = os.Getenv(setting.Variable)
 	}
@@ -59,11 +61,13 @@ func Load(flags map[string]string) (*Sources, error) {
 type Values struct {
 	list  []Value
 	typos []string
+	// noTests is the preset's, until a manifest says otherwise.
+	noTests bool
 }
 
 // Resolve picks and checks each value. A request's payload comes before everything else.
 func (s *Sources) Resolve(payload map[string]string) (*Values, error) {
-	v := &Values{typos: s.file.typos}
+	v := &Values{typos: s.file.typos, noTests: s.preset.NoTests}
 	var problems []error
 	for _, setting := range All() {
 		value := s.pick(setting, payload)
@@ -79,6 +83,7 @@ func (s *Sources) pick(setting Setting, payload map[string]string) Value {
 		{setting, s.flags[setting.Name], FromFlag, 0},
 		{setting, s.environment[setting.Name], FromEnvironment, 0},
 		{setting, entry.text, FromFile, entry.line},
+		{setting, s.preset.Values[setting.Name], FromPreset, 0},
 	} {
 		if value.Text = strings.TrimSpace(value.Text); setting.word {
 			value.Text = strings.ToLower(width.Fold.String(value.Text))
@@ -155,11 +160,13 @@ func (v *Values) Verbose() bool { return isOn(v.Get(Verbose)) }
 
 // Remember puts what a folder's manifest remembers in place of the defaults.
 func (v *Values) Remember(s protocol.Strategy) {
+	v.noTests = v.noTests && s.Lang == ""
 	for name, text := range map[string]string{
+		Seed:   strings.TrimLeft(strconv.Itoa(s.Seed), "0"),
 		Engine: s.Engine, Profile: s.Profile, Lang: s.Lang, Dialect: s.DialectOption,
 		Module: s.ModuleOption, GoModule: s.GoModule, Templates: s.Templates,
 	} {
-		if value := v.find(name); value.Origin == FromDefault && text != "" {
+		if value := v.find(name); (value.Origin == FromDefault || value.Origin == FromPreset) && text != "" {
 			value.Text, value.Origin = text, FromManifest
 		}
 	}
@@ -175,7 +182,9 @@ func (v *Values) Options() engine.Options {
 		return ""
 	}
 	limit, _ := strconv.Atoi(chosen(MaxFileBytes))
+	seed, _ := strconv.Atoi(chosen(Seed))
 	return engine.Options{
+		Seed: seed, NoTests: v.noTests,
 		Profile: chosen(Profile), Lang: chosen(Lang), Dialect: chosen(Dialect), Module: chosen(Module),
 		GoModule: chosen(GoModule), Templates: chosen(Templates), Verify: chosen(Verify), MaxFileBytes: limit,
 	}

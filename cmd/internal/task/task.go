@@ -28,6 +28,8 @@ type Task struct {
 	Tests, CRUD      *bool
 	Reset            []string
 	ExtraConstraints []string
+	// Confined keeps what a request reads under the workspace root too.
+	Confined bool
 }
 
 // Outcome is a task that succeeded.
@@ -73,8 +75,11 @@ func Locate(settings *config.Values, dir string) (string, error) {
 func (t Task) request() engine.Request {
 	request := engine.Request{Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset}
 	request.Options.CRUD, request.Options.ExtraConstraints = t.CRUD, t.ExtraConstraints
+	if t.Settings.Chosen(config.Seed) {
+		request.Reset = append([]string{"seed"}, request.Reset...)
+	}
 	if t.Tests != nil {
-		request.Options.NoTests, request.Reset = !*t.Tests, append([]string{"tests"}, t.Reset...)
+		request.Options.NoTests, request.Reset = !*t.Tests, append([]string{"tests"}, request.Reset...)
 	}
 	return request
 }
@@ -90,6 +95,9 @@ func Handler(sources *config.Sources, defaults Task) worker.Handler {
 		if err != nil {
 			return protocol.Response{}, err
 		}
+		if request.Payload.InlineFiles {
+			return outcome.inlineResponse()
+		}
 		return outcome.Response(), nil
 	}
 }
@@ -97,7 +105,7 @@ func Handler(sources *config.Sources, defaults Task) worker.Handler {
 func fromPayload(sources *config.Sources, t Task, p protocol.RequestPayload) (_ Task, err error) {
 	t.Settings, err = sources.Resolve(map[string]string{
 		config.Engine: p.Engine, config.Profile: p.Profile, config.Lang: p.Lang, config.Dialect: p.Dialect,
-		config.Module: p.Module, config.GoModule: p.GoModule, config.Verify: p.Verify,
+		config.Module: p.Module, config.GoModule: p.GoModule, config.Verify: p.Verify, config.Seed: numberText(p.Seed),
 	})
 	if err != nil {
 		return Task{}, err
@@ -105,10 +113,8 @@ func fromPayload(sources *config.Sources, t Task, p protocol.RequestPayload) (_ 
 	t.SpecPath, t.OutDir, t.Overwrite = p.SpecPath, p.OutDir, p.Overwrite == nil || *p.Overwrite
 	t.Tests, t.CRUD = cmp.Or(p.Tests, t.Tests), cmp.Or(p.CRUD, t.CRUD)
 	t.Reset, t.ExtraConstraints = slices.Concat(t.Reset, p.Reset), p.ExtraConstraints
-	if p.SpecPath == "" {
-		t.Sources = []spec.Source{{Name: "<spec_text>", Data: []byte(p.SpecText)}}
-	} else {
-		t.Sources, err = spec.Load(p.SpecPath)
+	if t.Sources, err = t.readSpec(p); err == nil && t.Confined {
+		err = t.confineFolders()
 	}
 	return t, err
 }

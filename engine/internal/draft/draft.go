@@ -11,6 +11,8 @@ import (
 type Options struct {
 	// Profile is "realistic" (the default) or "clean".
 	Profile string
+	// Seed varies which functions carry the realistic profile's defects.
+	Seed int
 	// Lang is the language of the output: "go" by default.
 	Lang string
 	// Dialect is "sqlite", "postgres" or "mysql". By default the spec's storage decides.

@@ -46,7 +46,7 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	}
 	r.names = chooseNames(p)
 	if r.planted {
-		r.defects = plant.Choose(p.Functions, defects)
+		r.defects = plant.Choose(p.Functions, defects, options.Seed)
 	}
 	if !options.NoTests {
 		r.suite = trial.New(p, r.planted)

@@ -2,6 +2,10 @@
 package plant
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/tmpl"
 	"coding-agent/protocol"
@@ -17,9 +21,10 @@ type Defect struct {
 	Prefers func(f *plan.Function) bool
 }
 
-// Choose gives each defect to one function of each table that can carry it: the
-// one with the fewest so far, so the scarcest defects should come first.
-func Choose(functions []*plan.Function, defects []Defect) map[*plan.Function]map[string]bool {
+// Choose gives each defect to one function of each table that can carry it. With
+// seed 0 that is the one with the fewest so far, so the scarcest defects should come
+// first. Any other seed draws lots.
+func Choose(functions []*plan.Function, defects []Defect, seed int) map[*plan.Function]map[string]bool {
 	chosen := map[*plan.Function]map[string]bool{}
 	for _, defect := range defects {
 		carriers := map[*plan.Table]*plan.Function{}
@@ -27,7 +32,7 @@ func Choose(functions []*plan.Function, defects []Defect) map[*plan.Function]map
 			if f.Kind == plan.Stub || defect.Fits == nil || !defect.Fits(f) {
 				continue
 			}
-			if other := carriers[f.Table]; other == nil || defect.load(f, chosen) < defect.load(other, chosen) {
+			if other := carriers[f.Table]; other == nil || defect.rank(f, chosen, seed) < defect.rank(other, chosen, seed) {
 				carriers[f.Table] = f
 			}
 		}
@@ -41,12 +46,19 @@ func Choose(functions []*plan.Function, defects []Defect) map[*plan.Function]map
 	return chosen
 }
 
-func (d Defect) load(f *plan.Function, chosen map[*plan.Function]map[string]bool) int {
-	const reluctance = 100
-	if d.Prefers != nil && !d.Prefers(f) {
-		return reluctance + len(chosen[f])
+// rank is lowest for the function that is to carry the defect. A lot depends on the
+// function's name and not on its place, so that reordering the spec moves no defect.
+func (d Defect) rank(f *plan.Function, chosen map[*plan.Function]map[string]bool, seed int) int {
+	const reluctance = 1 << 16
+	rank := len(chosen[f])
+	if seed != 0 {
+		lot := sha256.Sum256(fmt.Appendf(nil, "%d %s %s", seed, d.Kind, f.Name))
+		rank = int(binary.BigEndian.Uint16(lot[:]))
 	}
-	return len(chosen[f])
+	if d.Prefers != nil && !d.Prefers(f) {
+		return reluctance + rank
+	}
+	return rank
 }
 
 // Records turns the marks of one file into the manifest's records.

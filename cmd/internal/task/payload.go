@@ -1,0 +1,53 @@
+package task
+
+import (
+	"strconv"
+
+	"coding-agent/cmd/internal/config"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// inlineResponse brings the files and the manifest, for a caller who has no disk in common with us.
+func (o *Outcome) inlineResponse() (response protocol.Response, err error) {
+	response = o.Response()
+	for i, file := range o.Files {
+		if response.Payload.Files[i].Content == nil {
+			response.Payload.Files[i].Content = new(string(file.Content))
+		}
+	}
+	response.Payload.Manifest, err = o.Manifest.Encode()
+	return response, err
+}
+
+// readSpec returns the payload's spec, in whichever form it came.
+func (t Task) readSpec(p protocol.RequestPayload) (sources []spec.Source, err error) {
+	switch {
+	case p.SpecPath != "" && t.Confined:
+		return loadWithin(t.Settings.Get(config.WorkspaceRoot), p.SpecPath)
+	case p.SpecPath != "":
+		return spec.Load(p.SpecPath)
+	case len(p.SpecFiles) == 0:
+		return []spec.Source{{Name: "<spec_text>", Data: []byte(p.SpecText)}}, nil
+	}
+	for _, file := range p.SpecFiles {
+		sources = append(sources, spec.Source{Name: file.Name, Data: []byte(file.Text)})
+	}
+	return sources, nil
+}
+
+// Inspect parses a payload's spec, and generates nothing.
+func Inspect(sources *config.Sources, defaults Task, p protocol.RequestPayload) (*spec.Spec, error) {
+	t, err := fromPayload(sources, defaults, p)
+	if err != nil {
+		return nil, err
+	}
+	return spec.Parse(t.Sources...)
+}
+
+func numberText(n *int) string {
+	if n == nil {
+		return ""
+	}
+	return strconv.Itoa(*n)
+}
