@@ -29,6 +29,7 @@ func TestGeneratedCodeRuns(t *testing.T) {
 			b.add("planted", render(t, read(t, "../../examples/spec_user_store.md"), realistic), read(t, "testdata/injection_test.go"))
 		}
 		b.add("shop", allImplemented(t, render(t, shop, clean)), suite...)
+		b.add("lending", render(t, read(t, "../../examples/spec_lending.md"), clean))
 		b.add("hostile", render(t, read(t, "testdata/hostile.md"), clean))
 
 		// Each database gets seeds of its own, to cover more for the same time.

@@ -64,7 +64,7 @@ func startsWord(previous, current class, rest string) bool {
 	case current == digit:
 		return false
 	case previous == digit:
-		return current == upper
+		return current != lower
 	case previous == caseless || current == caseless:
 		return previous != current
 	case previous == upper && current == upper:

@@ -2,6 +2,7 @@
 package describe
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,6 +16,16 @@ type Namer func(*plan.Param) string
 // Function returns a sentence that lacks only its subject: "returns the user whose id is userID".
 // It leaves errors to the renderer, since each language has its own.
 func Function(f *plan.Function, name Namer) string {
+	i := slices.IndexFunc(f.Where, plan.Condition.SkipsDeleted)
+	if i < 0 {
+		return operation(f, name)
+	}
+	plain := *f
+	plain.Where = slices.Delete(slices.Clone(f.Where), i, i+1)
+	return operation(&plain, name) + ". Deleted rows do not count"
+}
+
+func operation(f *plan.Function, name Namer) string {
 	t := f.Table
 	switch f.Kind {
 	case plan.Stub:
@@ -119,7 +130,7 @@ func whose(f *plan.Function, name Namer) string {
 func conditions(list []plan.Condition, separator string, name Namer) string {
 	parts := make([]string, len(list))
 	for i, c := range list {
-		if parts[i] = condition(c, name); len(list) > 1 && len(c.Parts) > 1 && c.Op != plan.Through {
+		if parts[i] = condition(c, name); len(list) > 1 && (len(c.Parts) > 1 || c.Op == plan.Through) {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}

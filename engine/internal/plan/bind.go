@@ -147,7 +147,9 @@ func (b *binder) fill(tests, others []*slot) error {
 	}
 	assign(func(s *slot, param *Param, o operand) bool {
 		opposite := o.side != eitherSide && (s.side == lowSide || s.side == highSide)
-		return !o.named && !opposite && !b.isPaging(param)
+		// In "list_books_by_author(name)", name is no author's id.
+		ofRelated := s.byRelation && s.column.Link != nil && b.ownColumn(s.column.Link.Table, param.terms) != s.column.Link && b.ownColumn(s.column.Link.Table, param.terms) != nil
+		return !o.named && !opposite && !ofRelated && !b.isPaging(param)
 	})
 	for _, s := range open {
 		// "find_users_by_name_or_email(text)" looks for one value in both.

@@ -29,17 +29,20 @@ func (p *planner) compareWithProse(r *Requirement, f *Function) {
 // unmetWord returns a word of the prose that the function does nothing about, or "".
 func (p *planner) unmetWord(terms []string, f *Function) string {
 	const (
-		effects vocabulary = " send sends sent notify notifies notification hash hashes hashed hashing encrypt encrypts encrypted log logs audit cache cached publish emit trim trimmed lowercase lowercased normalise normalize normalised normalized also then automatically "
-		sorting vocabulary = " sorted sort ordered newest oldest latest earliest alphabetical alphabetically ascending descending desc asc recent highest lowest cheapest "
-		paging  vocabulary = " paged paginated pagination "
-		musts   vocabulary = " reject rejects refuse refuses validate validates validated unique duplicate duplicates fail fails most least "
+		effects vocabulary = " send sends sent notify notifies hashed hashing encrypt encrypts encrypted cached emit trim trimmed lowercase lowercased normalise normalize normalised normalized also then automatically "
+		// These are nouns too, so they count only where a verb would stand.
+		maybeEffects vocabulary = " hash hashes log logs audit cache publish email "
+		beforeVerbs  vocabulary = " and must should "
+		sorting      vocabulary = " sorted sort ordered newest oldest latest earliest alphabetical alphabetically ascending descending desc asc recent highest lowest cheapest "
+		paging       vocabulary = " paged paginated pagination "
+		musts        vocabulary = " reject rejects refuse refuses validate validates validated unique duplicate duplicates fail fails most least "
 	)
 	own := termsOf(f.Name)
 	for i, term := range terms {
 		unmet := false
 		switch {
 		case slices.ContainsFunc(own, func(word string) bool { return stem([]string{word}) == stem([]string{term}) }), p.namesData(f, term) && !f.statesMore(terms, i):
-		case f.statesMore(terms, i), effects.has(term):
+		case f.statesMore(terms, i), effects.has(term), maybeEffects.has(term) && i > 0 && beforeVerbs.has(terms[i-1]):
 			unmet = true
 		case sorting.has(term):
 			unmet = f.Kind == ListRows && !f.sorts() && !mentions(terms[i:], "sorted by id", "ordered by id", "sorted by key", "ordered by key")

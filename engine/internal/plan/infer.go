@@ -80,7 +80,9 @@ func (p *planner) inferTypes(t *Table, inSignatures map[*Column]string) {
 				"Write one of string, int, float, decimal, bool, time, date, uuid, json or bytes.")
 			continue
 		}
-		inferred = append(inferred, c.Field+" "+c.Type)
+		if c.References == nil { // a stated reference leaves no choice
+			inferred = append(inferred, c.Field+" "+c.Type)
+		}
 	}
 	if len(inferred) > 0 {
 		p.Note(protocol.Decision, t.Entity+" types", t.Pos, fmt.Sprintf("The types of %s are inferred: %s.", t.Entity, List(inferred, "and")),

@@ -121,6 +121,15 @@ func (t *Table) deletionTest(deleted bool) Condition {
 	return Condition{Op: Equal, Not: deleted, Column: t.Deleted, Value: t.deletionValue(false)}
 }
 
+// SkipsDeleted reports whether the condition is the one that picks a table's live rows.
+func (c Condition) SkipsDeleted() bool {
+	if c.Column == nil || c.Column != c.Column.Table.Deleted {
+		return false
+	}
+	live := c.Column.Table.deletionTest(false)
+	return c.Op == live.Op && c.Value == live.Value && !c.Not
+}
+
 // skipDeleted adds the test for live rows, unless the conditions speak of deletion themselves.
 func (t *Table) skipDeleted(where []Condition) []Condition {
 	if t.Deleted == nil || slices.ContainsFunc(appendTests(nil, where), func(c Condition) bool { return c.Column == t.Deleted }) {

@@ -150,7 +150,8 @@ func (r *nameReader) after(ph *phrase, terms []string) bool {
 	if r.attempt(ph, func(ph *phrase) bool { return r.introducedCriteria(ph, terms) }) {
 		return true
 	}
-	if rest, ok := cutOrderBy(terms); ok && r.attempt(ph, func(ph *phrase) bool { return r.order(ph, rest) }) {
+	unfiltered, _ := cut(terms, "by") // as in "findAllByOrderByName"
+	if rest, ok := cutOrderBy(unfiltered); ok && r.attempt(ph, func(ph *phrase) bool { return r.order(ph, rest) }) {
 		return true
 	}
 	reads := []func(*phrase, []string) bool{r.takeColumn, r.takeState}

@@ -99,7 +99,7 @@ const (
 	// trailing is what may follow the entity and adds nothing.
 	trailing vocabulary = " , record records row rows details feature of the a an in from to system database store table "
 	// boundaries end a noun phrase, so that "task" in "task comments" is not taken for the object.
-	boundaries vocabulary = " , by with in from to for of on at and or if when unless only that which so using via after before without as into but whose where while then must "
+	boundaries vocabulary = " , by with in from to for of on at and or if when unless only that which so using via after before without as into but whose where while then must sorted ordered filtered "
 )
 
 // mapSentence reads "<preamble> create and delete a task <the rest>".

@@ -1,0 +1,87 @@
+package lending
+
+import (
+	"context"
+	"time"
+)
+
+// Loan is a row of the table loans.
+type Loan struct {
+	ID         string     `json:"id"`
+	MemberID   int64      `json:"member_id"`
+	ToolID     int64      `json:"tool_id"`
+	DueOn      time.Time  `json:"due_on"`
+	ReturnedAt *time.Time `json:"returned_at"`
+}
+
+var schemaOfLoan = []string{
+	`CREATE TABLE IF NOT EXISTS "loans" (
+	"id" UUID NOT NULL,
+	"member_id" BIGINT NOT NULL,
+	"tool_id" BIGINT NOT NULL,
+	"due_on" DATE NOT NULL,
+	"returned_at" TIMESTAMPTZ,
+	PRIMARY KEY ("id"),
+	CONSTRAINT "loans__member_id_fkey" FOREIGN KEY ("member_id") REFERENCES "members" ("id") ON DELETE CASCADE,
+	CONSTRAINT "loans__tool_id_fkey" FOREIGN KEY ("tool_id") REFERENCES "tools" ("id")
+)`,
+	`CREATE INDEX IF NOT EXISTS "loans_member_id_idx" ON "loans" ("member_id")`,
+	`CREATE INDEX IF NOT EXISTS "loans_tool_id_idx" ON "loans" ("tool_id")`,
+}
+
+// CreateLoan adds a row to loans and returns its key.
+//
+// Requirement R12: Lend a tool.
+func (s *Store) CreateLoan(ctx context.Context, memberID, toolID int64, dueOn time.Time) (string, error) {
+	if err := checkRule(!dueOn.IsZero(), "due_on is required"); err != nil {
+		return "", wrapError("create loan", err)
+	}
+	newKey := newUUID()
+	const stmt = `INSERT INTO "loans" ("member_id", "tool_id", "due_on", "id") VALUES ($1, $2, $3, $4)`
+	if _, err := execCount(ctx, s.db, stmt, memberID, toolID, dbDate(dueOn), newKey); err != nil {
+		return "", wrapError("create loan", err)
+	}
+	return newKey, nil
+}
+
+// UpdateLoanReturnedAt sets returned_at of the loan whose id is the one given.
+// It returns ErrNotFound if there is none.
+//
+// Requirement R13: Take it back.
+func (s *Store) UpdateLoanReturnedAt(ctx context.Context, id string, returnedAt *time.Time) error {
+	const stmt = `UPDATE "loans" SET "returned_at" = $1 WHERE "id" = $2`
+	return wrapError("update loan returned at", execOne(ctx, s.db, stmt, (*dbTime)(returnedAt), dbUUID(id)))
+}
+
+// ListLoansByMemberOrderByDueOnDesc returns the loans whose member_id is
+// memberID, by due_on descending, then id.
+//
+// Requirement R14: A member's history.
+func (s *Store) ListLoansByMemberOrderByDueOnDesc(ctx context.Context, memberID int64) ([]Loan, error) {
+	const stmt = `SELECT "id", "member_id", "tool_id", "due_on", "returned_at"
+		FROM "loans"
+		WHERE "member_id" = $1
+		ORDER BY "due_on" DESC, "id"`
+	list, err := queryRows(ctx, s.db, scanLoan, stmt, memberID)
+	return list, wrapError("list loans by member order by due on desc", err)
+}
+
+// FindLoansByReturnedAtIsNullAndDueOnBefore returns the loans whose returned_at
+// is null and due_on is before today, by id.
+//
+// Requirement R15: What is overdue.
+func (s *Store) FindLoansByReturnedAtIsNullAndDueOnBefore(ctx context.Context, today time.Time) ([]Loan, error) {
+	const stmt = `SELECT "id", "member_id", "tool_id", "due_on", "returned_at"
+		FROM "loans"
+		WHERE "returned_at" IS NULL
+		AND "due_on" < $1
+		ORDER BY "id"`
+	list, err := queryRows(ctx, s.db, scanLoan, stmt, dbDate(today))
+	return list, wrapError("find loans by returned at is null and due on before", err)
+}
+
+func scanLoan(src rowScanner) (Loan, error) {
+	var row Loan
+	err := src.Scan(&row.ID, &row.MemberID, &row.ToolID, (*dbTime)(&row.DueOn), dbNullTime{&row.ReturnedAt})
+	return row, err
+}

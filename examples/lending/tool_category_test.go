@@ -1,0 +1,69 @@
+package lending
+
+import (
+	"context"
+	"testing"
+)
+
+func scanToolCategory(src rowScanner) (ToolCategory, error) {
+	var row ToolCategory
+	err := src.Scan(&row.ToolID, &row.CategoryID)
+	return row, err
+}
+
+var samplesOfToolCategory = []ToolCategory{
+	{ToolID: 1, CategoryID: 1},
+	{ToolID: 2, CategoryID: 2},
+	{ToolID: 3, CategoryID: 3},
+	{ToolID: 4, CategoryID: 4},
+}
+
+// seedToolCategory stores the first n samples.
+func seedToolCategory(t *testing.T, s *Store, n int) {
+	t.Helper()
+	const stmt = `INSERT INTO "tool_categories" ("tool_id", "category_id") VALUES ($1, $2)`
+	for _, row := range samplesOfToolCategory[:n] {
+		_, err := s.db.ExecContext(context.Background(), stmt, row.ToolID, row.CategoryID)
+		wantError(t, err, nil)
+	}
+}
+
+// storedToolCategory returns the whole table, which should have n rows.
+func storedToolCategory(t *testing.T, s *Store, n int) []ToolCategory {
+	t.Helper()
+	const stmt = `SELECT "tool_id", "category_id" FROM "tool_categories" ORDER BY "tool_id", "category_id"`
+	rows, err := queryRows(context.Background(), s.db, scanToolCategory, stmt)
+	wantError(t, err, nil)
+	if len(rows) != n {
+		t.Fatalf("got %d rows, want %d: %+v", len(rows), n, rows)
+	}
+	return rows
+}
+
+func TestGeneratedTableToolCategory(t *testing.T) {
+	s := openSampleStore(t)
+	seedTool(t, s, 4)
+	seedCategory(t, s, 4)
+	seedToolCategory(t, s, 4)
+	wantError(t, s.CreateSchema(context.Background()), nil) // a second call keeps the rows
+	wantEqual(t, storedToolCategory(t, s, 4), []ToolCategory{samplesOfToolCategory[0], samplesOfToolCategory[1], samplesOfToolCategory[2], samplesOfToolCategory[3]})
+}
+
+func TestGeneratedAddToolToCategory(t *testing.T) {
+	s := openSampleStore(t)
+	seedTool(t, s, 4)
+	seedCategory(t, s, 4)
+	seedToolCategory(t, s, 3)
+	{
+		got, err := s.AddToolToCategory(context.Background(), 4, 4)
+		wantError(t, err, nil)
+		wantEqual(t, got, ToolCategoryKey{ToolID: 4, CategoryID: 4})
+	}
+	stored := storedToolCategory(t, s, 4)
+	wantEqual(t, stored, []ToolCategory{
+		samplesOfToolCategory[0],
+		samplesOfToolCategory[1],
+		samplesOfToolCategory[2],
+		samplesOfToolCategory[3],
+	})
+}
