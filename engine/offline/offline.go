@@ -4,11 +4,11 @@ package offline
 
 import (
 	"context"
-	"fmt"
 
 	"coding-agent/engine"
 	"coding-agent/engine/internal/golang"
 	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/python"
 	"coding-agent/engine/internal/tmpl"
 	"coding-agent/protocol"
 )
@@ -21,9 +21,6 @@ type offline struct{}
 func (offline) Name() string { return "offline" }
 
 func (offline) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error) {
-	if job.Options.Lang != "go" {
-		return nil, fmt.Errorf("the offline engine has no templates for %q; use --lang go", job.Options.Lang)
-	}
 	templates, err := tmpl.Load(job.Options.Templates)
 	if err != nil {
 		return nil, err
@@ -32,7 +29,11 @@ func (offline) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	d, err := golang.Render(p, templates, job.Options)
+	render := golang.Render
+	if job.Options.Lang == "python" {
+		render = python.Render
+	}
+	d, err := render(p, templates, job.Options)
 	if err != nil {
 		return nil, err
 	}

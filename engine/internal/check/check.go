@@ -27,6 +27,8 @@ type language struct {
 	ending string
 	// outline parses one file. It returns what it could read beside any errors.
 	outline func(draft.File) (*Outline, []string)
+	// compile, if set, finds the syntax errors that outline cannot, or says why it did not look.
+	compile func(files []draft.File) (skipped string, problems []string)
 	// uses returns one of names that the file mentions, or asset if the file embeds it.
 	uses func(file draft.File, names map[string]bool, asset string) string
 	// build and test run the toolchain on a copy of the draft.
@@ -37,8 +39,11 @@ type language struct {
 type step func(ctx context.Context, copied *scratch) (skipped, problems string, err error)
 
 func languageOf(file string) *language {
-	if path.Ext(file) == golang.ending {
+	switch path.Ext(file) {
+	case golang.ending:
 		return &golang
+	case python.ending:
+		return &python
 	}
 	return nil
 }
@@ -74,7 +79,8 @@ func Parse(files []draft.File) ([]*Outline, protocol.Check, error) {
 		return nil
 	})
 	outlines = slices.DeleteFunc(outlines, func(o *Outline) bool { return o == nil })
-	all := slices.Concat(problems...)
+	skipped, all := compile(files)
+	all = append(all, slices.Concat(problems...)...)
 	if len(all) == 0 {
 		all = clashes(nil, outlines)
 	}
@@ -84,7 +90,22 @@ func Parse(files []draft.File) ([]*Outline, protocol.Check, error) {
 	if len(files) == 0 || languageOf(files[0].Path) == nil {
 		return outlines, skip(Syntax, noChecker), nil
 	}
+	if skipped != "" {
+		return outlines, skip(Syntax, skipped), nil
+	}
 	return outlines, protocol.Check{Name: Syntax, Status: protocol.Passed}, nil
+}
+
+// compile gives the files in the main one's language to its compiler, if its outlines need that.
+func compile(files []draft.File) (skipped string, problems []string) {
+	if len(files) == 0 {
+		return "", nil
+	}
+	lang := languageOf(files[0].Path)
+	if lang == nil || lang.compile == nil {
+		return "", nil
+	}
+	return lang.compile(slices.DeleteFunc(slices.Clone(files), func(file draft.File) bool { return languageOf(file.Path) != lang }))
 }
 
 const noChecker = "there is no checker for this language"

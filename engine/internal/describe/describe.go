@@ -202,6 +202,14 @@ func Requirement(r *plan.Requirement) string {
 	return "Requirement " + r.ID + ": " + Sentence(text)
 }
 
+// FromSpec cites a description, if there is one.
+func FromSpec(description string) string {
+	if description == "" {
+		return ""
+	}
+	return "From the spec: " + Sentence(description)
+}
+
 // Sentence ends the text with a full stop, unless it has one of some kind.
 func Sentence(text string) string {
 	if text == "" || strings.TrimRight(text, ".!?。！？；…") != text {

@@ -8,20 +8,19 @@ import (
 	"coding-agent/spec"
 )
 
+const databaseHandles vocabulary = " cursor cur conn connection db database tx transaction session "
+
 // takeParams returns the parameters that are not handles, and whether one was a handle on the database.
 // A handle's name is an ordinary parameter where the table has a use for it.
 func (p *planner) takeParams(r *spec.Requirement, t *Table, stores bool) (params []*Param, handle bool) {
-	const (
-		databases vocabulary = " cursor cur conn connection db database tx transaction session "
-		others    vocabulary = " ctx context self cls this "
-	)
+	const others vocabulary = " ctx context self cls this "
 	leading := true
 	params = make([]*Param, 0, len(r.Params))
 	for i := range r.Params {
 		stated := &r.Params[i]
 		param := &Param{Name: stated.Name, source: stated, terms: termsOf(stated.Name), Optional: stated.Optional || stated.Type.Nullable}
 		name := strings.ToLower(stated.Name)
-		isDatabase := databases.has(name) && !handle
+		isDatabase := databaseHandles.has(name) && !handle
 		isHandle := (isDatabase || others.has(name)) && stated.Type.Type == ""
 		if isHandle && t != nil {
 			repeated := slices.ContainsFunc(r.Params[i+1:], func(later spec.Param) bool { return later.Name == stated.Name })

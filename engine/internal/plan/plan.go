@@ -44,6 +44,8 @@ type planner struct {
 	spec *spec.Spec
 	// planted reports that the output will carry defects, so it keeps no promise about safety.
 	planted bool
+	// defaults reports that the language lets a parameter have a default.
+	defaults bool
 	// entities finds a table by the stem of any of its names.
 	entities       names[Table]
 	functionByName map[string]*Function
@@ -56,6 +58,7 @@ func Build(s *spec.Spec, options draft.Options) *Plan {
 		Plan:           &Plan{Title: s.Title, Module: cmp.Or(options.Module, s.Module)},
 		spec:           s,
 		planted:        options.Profile != "clean",
+		defaults:       options.Lang == "python",
 		functionByName: map[string]*Function{},
 		sqlNames:       nameSet{},
 	}

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"path"
+	"strings"
+)
+
+// tooOld is what the scripts print in place of any result.
+const tooOld = "coding-agent: too old"
+
+const versionGuard = `
+import sys
+if sys.version_info < (3, 10): sys.exit("` + tooOld + `")
+`
+
+// namesScript does for Python what a build does for Go, and runs none of the draft's code:
+// it finds the global names that nothing defines, and the imports that nothing provides.
+const namesScript = versionGuard + `
+import ast, builtins, importlib.util, os, symtable, tokenize
+def tables(table):
+    yield table
+    for child in table.get_children():
+        yield from tables(child)
+problems = []
+own = {part.removesuffix(".py") for name in sys.argv[1:] for part in name.split("/")}
+for name in sys.argv[1:]:
+    with tokenize.open(name) as file:
+        source = file.read()
+    tree, top = ast.parse(source, name), symtable.symtable(source, name, "exec")
+    known, used = set(dir(builtins)), set()
+    for table in tables(top):
+        for s in table.get_symbols():
+            if table is top or s.is_global():
+                if s.is_assigned() or s.is_imported(): known.add(s.get_name())
+                if s.is_referenced(): used.add(s.get_name())
+    missing = {n for n in used - known if not n.startswith("__")}
+    if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree)):
+        missing = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in missing:
+            problems.append((name, node.lineno, "undefined name " + node.id))
+    for node in tree.body:
+        modules = [a.name for a in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom) and not node.level:
+            modules = [node.module]
+        for module in (m.partition(".")[0] for m in modules):
+            if module not in own and importlib.util.find_spec(module) is None:
+                problems.append((name, node.lineno, "no module named " + module + " is installed"))
+for problem in sorted(set(problems)):
+    print("{}:{}: {}".format(*problem))
+sys.exit(bool(problems))
+`
+
+// testScript prints what failed, in order and with no timing, and then one word on the tests that did not.
+const testScript = versionGuard + `
+import os, unittest
+sys.path.insert(0, os.getcwd())
+result = unittest.TestResult()
+result.buffer = True
+unittest.defaultTestLoader.discover(".", "test_*.py").run(result)
+for test, trace in sorted((t.id(), trace) for t, trace in result.errors + result.failures):
+    print("FAIL: " + test + "\n" + trace)
+for test in result.unexpectedSuccesses:
+    print("FAIL: " + test.id() + " was expected to fail")
+passed = result.testsRun > len(result.skipped) + len(result.expectedFailures)
+if result.wasSuccessful():
+    print("\npassed" if passed else "\nskipped" if result.skipped else "\nnone")
+sys.exit(not result.wasSuccessful())
+`
+
+// runPython keeps the draft's folder off the path, where its files could stand in for what the script imports.
+func runPython(ctx context.Context, copied *scratch, script string, args ...string) (output, skipped string, ok bool, err error) {
+	output, ok, err = copied.run(ctx, nil, append([]string{"python3", "-I", "-B", "-X", "utf8", "-c", script}, args...)...)
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", noPython, true, nil
+	case !ok && strings.TrimSpace(output) == tooOld:
+		return "", oldPython, true, nil
+	}
+	return strings.TrimSpace(output), "", ok, err
+}
+
+func buildPython(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
+	var names []string
+	for _, file := range copied.files {
+		if path.Ext(file.Path) == ".py" {
+			names = append(names, file.Path)
+		}
+	}
+	output, skipped, ok, err := runPython(ctx, copied, namesScript, names...)
+	if !ok {
+		return "", cmp.Or(output, "python3 failed, and printed nothing"), err
+	}
+	return skipped, "", nil
+}
+
+func testPython(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
+	output, skipped, ok, err := runPython(ctx, copied, testScript)
+	switch verdict := output[strings.LastIndexByte(output, '\n')+1:]; {
+	case !ok:
+		return "", cmp.Or(output, "the tests failed, and printed nothing"), err
+	case skipped != "" || verdict == "passed":
+		return skipped, "", nil
+	case verdict == "skipped":
+		return "every test skipped itself", "", nil
+	case verdict == "none":
+		return "the draft has no tests", "", nil
+	}
+	return "", strings.TrimSpace(output + "\nthe tests ended the process before they had all run"), nil
+}

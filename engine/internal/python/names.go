@@ -1,0 +1,139 @@
+package python
+
+import (
+	"fmt"
+	"strings"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/internal/words"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// names holds every top-level name of the module and of its tests.
+type names struct {
+	module    string
+	tables    map[*plan.Table]*tableNames
+	enums     map[*plan.Column]enumNames
+	fields    map[*plan.Column]string
+	functions map[*plan.Function]string
+	// globals holds the classes and private names, which a function's body may need.
+	globals  map[string]bool
+	tests    map[*plan.Function]string
+	examples map[*plan.Requirement]string
+}
+
+type tableNames struct {
+	row, key, reader, keyReader   string
+	samples, seeder, dumper, test string
+}
+
+type enumNames struct {
+	name    string
+	members []string
+}
+
+// fixedNames are those that the module's own templates declare.
+var fixedNames = words.Set(`StoreError InvalidError NotFoundError ConflictError DBCursor DBConnection DBHandle _SCHEMA _LATE_KEYS API_TOKEN DB_PASSWORD`)
+
+// isNeeded reports whether the templates use the name for something of their own.
+func isNeeded(name string) bool {
+	return fixedNames()[name] || usedBuiltins()[name] || importOf(name) != nil || moduleHelpers()[name] != ""
+}
+
+func chooseNames(p *plan.Plan) names {
+	n := names{
+		module: moduleName(p.Module), tables: make(map[*plan.Table]*tableNames, len(p.Tables)), enums: map[*plan.Column]enumNames{},
+		fields: make(map[*plan.Column]string, 8*len(p.Tables)), functions: make(map[*plan.Function]string, len(p.Functions)), globals: map[string]bool{},
+	}
+	if n.module != words.Snake(p.Module) {
+		p.Note(protocol.Decision, "name "+n.module, spec.Pos{}, fmt.Sprintf("The module %s is called %s in Python, where its own name is taken or not allowed.", p.Module, n.module), "Give it another name, or pass --module.")
+	}
+	top := newScope(isNeeded)
+	top.taken["Config"] = p.LoadsConfig()
+	top.taken["create_schema"], top.taken["transaction"] = len(p.Tables) > 0, len(p.Tables) > 0
+	claim := func(name, wanted, suffix string, at spec.Pos) string {
+		chosen := top.claim(wanted, suffix)
+		if chosen != wanted {
+			p.Note(protocol.Decision, "name "+chosen, at, fmt.Sprintf("%s is called %s in Python, since %s is taken.", name, chosen, wanted), "Give it another name.")
+		}
+		return chosen
+	}
+	for _, t := range p.Tables {
+		n.tables[t] = &tableNames{row: claim(t.Entity, className(t.Entity), "Row", t.Pos)}
+	}
+	for _, f := range p.Functions {
+		n.functions[f] = claim(f.Name, identifier(f.Name), "_", f.Pos())
+	}
+	for _, t := range p.Tables {
+		n.nameTable(t, top)
+	}
+	for _, t := range p.Tables {
+		n.nameFields(t)
+	}
+	n.nameTests(p)
+	return n
+}
+
+func (n *names) nameTable(t *plan.Table, top scope) {
+	table := n.tables[t]
+	global := func(name, suffix string) string {
+		name = top.claim(name, suffix)
+		n.globals[name] = true
+		return name
+	}
+	n.globals[table.row] = true
+	table.reader = global("_"+snake(table.row)+"_from_row", "_")
+	if len(t.Key) > 1 {
+		table.key, table.keyReader = global(table.row+"Key", ""), global("_"+snake(table.row)+"_key_from_row", "_")
+	}
+	for _, c := range t.Columns {
+		if len(c.Values) == 0 || c.Type != plan.String && c.Type != plan.Enum && c.Type != plan.Int {
+			continue
+		}
+		enum, members := enumNames{name: global(identifier(table.row+className(c.Field)), "Enum")}, newScope(nil)
+		for _, label := range c.Labels {
+			if number, negative := strings.CutPrefix(label, "-"); negative {
+				label = "minus " + number
+			}
+			enum.members = append(enum.members, members.claim(constantName(label), "_"))
+		}
+		n.enums[c] = enum
+	}
+}
+
+func snake(name string) string { return identifier(words.Snake(name)) }
+
+// nameFields keeps the spec's spelling, unless it would hide something that the class's own body names.
+func (n *names) nameFields(t *plan.Table) {
+	needed := map[string]bool{"to_dict": true, "dataclasses": true}
+	for _, c := range t.Columns {
+		base, _, _ := strings.Cut(n.scalarType(plan.TypeOf(c), ""), ".")
+		needed[base] = true
+		needed["json"] = needed["json"] || c.Type == plan.JSON && c.Default != nil
+	}
+	fields := newScope(func(name string) bool {
+		return needed[name] || moduleHelpers()[name] != "" || importOf(name) != nil && importOf(name).from != ""
+	})
+	for _, c := range t.Columns {
+		n.fields[c] = fields.claim(identifier(c.Field), "_")
+	}
+}
+
+func (n *names) nameTests(p *plan.Plan) {
+	n.tests, n.examples = make(map[*plan.Function]string, len(p.Functions)), map[*plan.Requirement]string{}
+	top := newScope(func(name string) bool { return testHelpers()[name] != "" })
+	for _, f := range p.Functions {
+		n.tests[f] = top.claim(identifier("TestGenerated"+className(n.functions[f])), "")
+	}
+	for _, t := range p.Tables {
+		table := n.tables[t]
+		table.test, table.samples = top.claim(identifier("TestGeneratedTable"+table.row), ""), top.claim("_"+constantName(table.row)+"_SAMPLES", "_")
+		table.seeder, table.dumper = top.claim("_seed_"+snake(table.row), "_"), top.claim("_dump_"+snake(table.row), "_")
+	}
+	for _, r := range p.Requirements {
+		if len(r.Calls) > 0 {
+			n.examples[r] = top.claim(identifier("TestSpecExamples"+className(n.functions[r.Calls[len(r.Calls)-1].Function])), "")
+		}
+	}
+}

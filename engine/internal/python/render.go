@@ -1,0 +1,172 @@
+// Package python prints a plan as one Python module and its unittest file. Its
+// output is already as ruff would format it, so generating needs no Python.
+package python
+
+import (
+	"cmp"
+	"fmt"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/plant"
+	"coding-agent/engine/internal/sqltext"
+	"coding-agent/engine/internal/tmpl"
+	"coding-agent/engine/internal/trial"
+	"coding-agent/internal/parallel"
+	"coding-agent/protocol"
+)
+
+// renderer holds what the parts of one module share. Nothing changes it once rendering starts.
+type renderer struct {
+	*plan.Plan
+	names
+	templates *tmpl.Set
+	dialect   *sqltext.Dialect
+	view      moduleView
+	model     []protocol.Table
+	position  map[string]int
+	planted   bool
+	defects   map[*plan.Function]map[string]bool
+	// suite is nil when no tests are wanted.
+	suite *trial.Suite
+}
+
+// moduleView is what the module's own templates and the helpers' templates are given.
+type moduleView struct {
+	*sqltext.Dialect
+	SQLite, Postgres, MySQL, Tables bool
+	// ForeignKeys reports that SQLite must be told to enforce some.
+	ForeignKeys       bool
+	Driver, EnvPrefix string
+	Secrets           []secretView
+}
+
+// unit is what one table, or no table, adds to the module and to its tests.
+type unit struct {
+	table                  *plan.Table
+	functions              []*plan.Function
+	schema                 sqltext.TableSchema
+	classes, code, readers *section
+	samples, tests         *section
+}
+
+func newRenderer(p *plan.Plan, templates *tmpl.Set, options draft.Options) *renderer {
+	r := &renderer{Plan: p, templates: templates, dialect: sqltext.For(p.Dialect), model: p.DataModel(), position: map[string]int{}, planted: options.Profile != "clean"}
+	for i, t := range p.Tables {
+		r.position[t.Name] = i
+	}
+	r.names = chooseNames(p)
+	r.view = moduleView{
+		Dialect: r.dialect, SQLite: p.Dialect == plan.SQLite, Postgres: p.Dialect == plan.Postgres, MySQL: p.Dialect == plan.MySQL, Tables: len(p.Tables) > 0,
+		ForeignKeys: p.Dialect == plan.SQLite && p.HasForeignKeys(), EnvPrefix: p.EnvPrefix(),
+		Driver: map[string]string{plan.SQLite: "sqlite3", plan.Postgres: "psycopg", plan.MySQL: "PyMySQL"}[p.Dialect],
+	}
+	if r.planted {
+		r.defects, r.view.Secrets = plant.Choose(p.Functions, r.defectKinds(), options.Seed), plantedSecrets(p.Module)
+	}
+	if !options.NoTests {
+		r.suite = trial.New(p, r.planted)
+	}
+	return r
+}
+
+// Render returns the draft of a plan. It adds to the plan's notes the names that it had to change.
+func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Draft, error) {
+	r := newRenderer(p, templates, options)
+	units := r.units()
+	if err := parallel.For(len(units), func(i int) error { return r.renderUnit(units[i]) }); err != nil {
+		return nil, err
+	}
+	content, marks, err := r.renderModule(units)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft.Draft{DataModel: r.model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.suite != nil), Files: []draft.File{{Path: r.module + ".py", Content: content}}}
+	d.Defects = plant.Records(d.Files[0].Path, marks, r.defectKinds())
+	if r.suite == nil {
+		return d, nil
+	}
+	content, err = r.renderTests(units)
+	if content != nil {
+		d.Files = append(d.Files, draft.File{Path: "test_" + r.module + ".py", Content: content})
+	}
+	return d, err
+}
+
+// units ends with the functions that are about no table.
+func (r *renderer) units() []*unit {
+	var units []*unit
+	byTable := map[*plan.Table]*unit{nil: {}}
+	for _, t := range r.Tables {
+		byTable[t] = &unit{table: t}
+		units = append(units, byTable[t])
+	}
+	for _, f := range r.Functions {
+		byTable[f.Table].functions = append(byTable[f.Table].functions, f)
+	}
+	return append(units, byTable[nil])
+}
+
+func (r *renderer) renderUnit(u *unit) (err error) {
+	u.classes, u.code, u.readers, u.samples, u.tests = r.newSection(), r.newSection(), r.newSection(), r.newSection(), r.newSection()
+	if u.table != nil {
+		r.writeEntity(u)
+		position := r.position[u.table.Name]
+		u.schema, err = r.dialect.Schema(r.templates, r.model[position], func(other string) bool { return r.position[other] < position })
+	}
+	for _, f := range u.functions {
+		r.writeFunction(u.code, f)
+	}
+	if r.suite != nil {
+		r.writeTests(u)
+	}
+	return err
+}
+
+// renderModule puts the public functions before the helpers, but for those that the classes need as they are defined.
+func (r *renderer) renderModule(units []*unit) ([]byte, []tmpl.Marked, error) {
+	body, classes, code := r.newSection(), r.newSection(), r.newSection()
+	body.write("python/module", r.view)
+	if r.LoadsConfig() {
+		classes.write("python/config", r.view)
+	}
+	if len(r.Tables) > 0 {
+		r.writeStore(code, units)
+	}
+	for _, u := range units {
+		classes.absorb(u.classes)
+		code.absorb(u.code)
+	}
+	for _, u := range units {
+		code.absorb(u.readers)
+	}
+	helpers := helperWriter{r, moduleHelpers(), map[string]bool{}}
+	body.absorb(helpers.neededBy(classes.uses), classes, code, helpers.neededBy(code.uses))
+	return r.finish(body, r.moduleDoc(), r.plantImport(body.uses))
+}
+
+func (r *renderer) moduleDoc() string {
+	title := cmp.Or(r.Title, r.Module)
+	if len(r.Tables) == 0 {
+		return docstring("", fmt.Sprintf("Implements the spec “%s”.", title))
+	}
+	return docstring("", fmt.Sprintf("Stores the data of “%s” in %s.", title, r.dialect.Product),
+		"Each function takes a cursor from "+r.view.Driver+". None of them commits: call commit() on the connection, or use transaction().")
+}
+
+func (r *renderer) writeStore(out *section, units []*unit) {
+	view := struct {
+		moduleView
+		Schema   [][]string
+		LateKeys []sqltext.LateKey
+	}{moduleView: r.view}
+	for _, u := range units {
+		for _, statement := range u.schema.Statements {
+			view.Schema = append(view.Schema, schemaLiterals(statement))
+		}
+		for _, key := range u.schema.Late {
+			view.LateKeys = append(view.LateKeys, sqltext.LateKey{Probe: quote(key.Probe), Statement: quote(key.Statement)})
+		}
+	}
+	out.write("python/store", view)
+}

@@ -1,0 +1,264 @@
+package python
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"coding-agent/engine/internal/describe"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/trial"
+)
+
+// classView is one test. Parts holds its statements, in runs that each fit a method.
+type classView struct {
+	Name, Doc, After string
+	Store, Examples  bool
+	Parts            []string
+}
+
+// renderTests returns nil where there is nothing to test.
+func (r *renderer) renderTests(units []*unit) ([]byte, error) {
+	tests := r.newSection()
+	for _, u := range units {
+		tests.absorb(u.samples)
+	}
+	for _, u := range units {
+		tests.absorb(u.tests)
+	}
+	r.writeExamples(tests)
+	return r.finishTests(tests, "Tests the module "+r.module+".")
+}
+
+func (r *renderer) finishTests(tests *section, doc string) ([]byte, error) {
+	if len(tests.blocks) == 0 {
+		return nil, tests.err
+	}
+	all := r.newSection()
+	all.write("python/test/case", r.view)
+	all.absorb(tests)
+	all.write("python/test/main", r.view)
+	body := helperWriter{r, testHelpers(), map[string]bool{}}.neededBy(all.uses)
+	body.absorb(all)
+	own := "import " + r.module
+	if r.module != "store" {
+		own += " as store"
+	}
+	content, _, err := r.finish(body, docstring("", doc), append(body.uses.importLines(), "", own))
+	return content, err
+}
+
+func (r *renderer) writeTests(u *unit) {
+	if u.table != nil {
+		r.writeSamples(u)
+	}
+	for _, f := range u.functions {
+		switch f.Kind {
+		case plan.Stub:
+		case plan.LoadConfig:
+			u.tests.write("python/test/load_config", struct {
+				Name, Doc, Call, EnvPrefix string
+				Swallows                   bool
+			}{r.tests[f], r.testDoc(f), r.callOf(f, []string{"path"}), r.EnvPrefix(), r.defects[f][swallowedError]})
+		default:
+			r.writeCase(u.tests, f)
+		}
+	}
+}
+
+func (r *renderer) testDoc(f *plan.Function) string {
+	return docstring(indent, "Tests "+r.functions[f]+".")
+}
+
+// writeSamples prints a table's sample rows, the means to store and read them, and a test of that round trip.
+func (r *renderer) writeSamples(u *unit) {
+	t, n := u.table, r.tables[u.table]
+	insert, dump := r.dialect.Queries(trial.Seeder(t), r.style()).Main, r.dialect.Queries(trial.Dump(t), r.style()).Main
+	var args, rows []string
+	for _, arg := range insert.Args {
+		value := "row." + r.fields[arg.Column]
+		if arg.Column.Type == plan.JSON {
+			value = call("_encoded", value)
+		} else if r.converter(arg.Column, false) != nil {
+			value = call("_stored", value)
+		}
+		args = append(args, value)
+	}
+	for _, row := range r.suite.Samples[t] {
+		rows = append(rows, r.construct(n.row, t.Columns, row, nil))
+	}
+	u.samples.writeCompact("python/test/samples", struct {
+		Row, Samples, Seeder, Dumper, Reader, Select string
+		Rows                                         []string
+		Insert                                       queryView
+	}{n.row, n.samples, n.seeder, n.dumper, n.reader, quote(strings.Join(dump.Clauses, " ")), rows, queryView{quote(strings.Join(insert.Clauses, " ")), list(args)}})
+	statements := append(r.seedCalls(r.suite.SeedsOf(t)), "store.create_schema(cursor)  # a second call keeps the rows",
+		call("self.check", call(n.dumper, "cursor"), r.datum(r.suite.InKeyOrder(t), plan.Type{Name: plan.Row, Table: t, List: true})))
+	writeClass(u.tests, classView{Name: n.test, Doc: docstring(indent, "Tests that the table "+t.Name+" gives back what it was given."), Store: true}, statements)
+}
+
+func (r *renderer) seedCalls(seeds []trial.Seed) []string {
+	var calls []string
+	for _, seed := range seeds {
+		if seed.Rows > 0 {
+			calls = append(calls, call(r.tables[seed.Table].seeder, "cursor", strconv.Itoa(seed.Rows)))
+		}
+	}
+	return calls
+}
+
+func (r *renderer) writeCase(out *section, f *plan.Function) {
+	c, t := r.suite.Case(f), f.Table
+	view := classView{Name: r.tests[f], Doc: r.testDoc(f), Store: true}
+	statements := append(r.seedCalls(c.Seeds), r.assertions(c.Calls)...)
+	if f.Writes() {
+		rows := make([]string, len(c.After))
+		for i, row := range c.After {
+			made := map[*plan.Column]string{}
+			for _, cell := range c.Made {
+				if cell.Row == i {
+					made[cell.Column] = fmt.Sprintf("_unchecked(_Made(%s[%d].%s))", r.tables[t].samples, min(i, len(r.suite.Samples[t])-1), r.fields[cell.Column])
+				}
+			}
+			rows[i] = r.row(t, row, made)
+		}
+		view.After = strings.TrimSuffix(wrap(indent+"after: ClassVar[list[Any]] = "+list(rows), false), "\n")
+		statements = append(statements, call("self.check", call(r.tables[t].dumper, "cursor"), "self.after"))
+	}
+	writeClass(out, view, statements)
+}
+
+func (r *renderer) writeExamples(out *section) {
+	for _, requirement := range r.Requirements {
+		if len(requirement.Calls) > 0 {
+			writeClass(out, classView{
+				Name: r.examples[requirement], Doc: docstring(indent, "Runs the spec's examples.", describe.Requirement(requirement)), Examples: true,
+				Store: slices.ContainsFunc(requirement.Calls, func(c plan.Call) bool { return c.Function.UsesStore }),
+			}, r.assertions(requirement.Calls))
+		}
+	}
+}
+
+func writeClass(out *section, view classView, statements []string) {
+	const room = mostLines - 5
+	used := room
+	for _, statement := range statements {
+		plain := indented(indent+indent, statement)
+		text := wrap(plain, false)
+		if strings.Count(text, "\n") > room {
+			text = wrap(plain, true)
+		}
+		lines := strings.Count(text, "\n")
+		if used += lines; used > room {
+			view.Parts, used = append(view.Parts, ""), lines
+		}
+		view.Parts[len(view.Parts)-1] += text
+	}
+	for i, part := range view.Parts {
+		view.Parts[i] = strings.TrimSuffix(part, "\n")
+	}
+	out.add(out.text("python/test/class", view))
+}
+
+func (r *renderer) assertions(calls []plan.Call) []string {
+	statements := make([]string, len(calls))
+	for i, c := range calls {
+		f := c.Function
+		args := make([]string, len(c.Args))
+		for j, arg := range c.Args {
+			args[j] = r.datum(arg, f.Params[j].Type)
+		}
+		made := r.callOf(f, args)
+		kind := map[plan.Failure]string{plan.AnyFailure: "Exception", plan.NotFound: "store.NotFoundError", plan.Invalid: "store.InvalidError", plan.Conflict: "store.ConflictError"}[c.Fails]
+		switch {
+		case mayFindNothing(f) && c.Fails == plan.NotFound:
+			made = call("self.assertIsNone", made)
+		case mayFindNothing(f) && c.Fails == plan.AnyFailure:
+			made = "with contextlib.suppress(store.StoreError):\n" + indent + call("self.assertIsNone", made)
+		case kind != "":
+			made = "with self.raises(" + kind + "):\n" + indent + made
+		case c.Want != nil:
+			made = call("self.check", made, r.datum(*c.Want, f.Result))
+		case c.WantJSON != "":
+			made = call("self.check_json", made, quote(c.WantJSON))
+		}
+		statements[i] = made
+	}
+	return statements
+}
+
+// callOf puts the handles among the arguments.
+func (r *renderer) callOf(f *plan.Function, args []string) string {
+	var all []string
+	for _, s := range slotsOf(f) {
+		switch {
+		case s.database:
+			all = append(all, "cursor")
+		case s.param == nil:
+			all = append(all, "None")
+		default:
+			all = append(all, args[slices.Index(f.Params, s.param)])
+		}
+	}
+	return call("store."+r.functions[f], all...)
+}
+
+// datum spells a value of any type, or one that is not of its type, for a test of a rule.
+func (r *renderer) datum(d plan.Datum, t plan.Type) string {
+	switch {
+	case d.Null:
+		return "None"
+	case t.List:
+		t.List = false
+		items := make([]string, len(d.Items))
+		for i, item := range d.Items {
+			items[i] = r.datum(item, t)
+		}
+		return list(items)
+	case t.Name == plan.Key:
+		return r.construct(r.tables[t.Table].key, t.Table.Key, d.Items, nil)
+	case t.Name == plan.Row:
+		return r.row(t.Table, d.Items, nil)
+	}
+	_, valid := plan.Canonical(t, d.Text)
+	switch {
+	case !valid && t.Name == plan.JSON:
+		return "object()"
+	case !valid:
+		return call("_unchecked", quote(d.Text))
+	case r.enums[t.Column].name != "" && !slices.Contains(t.Column.Values, d.Text):
+		return call("_unchecked", plainLiteral(t.Name, d.Text))
+	}
+	return r.literal(t, d.Text, "store.")
+}
+
+func (r *renderer) row(t *plan.Table, values []plan.Datum, made map[*plan.Column]string) string {
+	if r.suite != nil && len(made) == 0 {
+		if i := slices.IndexFunc(r.suite.Samples[t], trial.Row(values).Equal); i >= 0 {
+			return fmt.Sprintf("%s[%d]", r.tables[t].samples, i)
+		}
+	}
+	return r.construct(r.tables[t].row, t.Columns, values, made)
+}
+
+// construct gives an example's row the zero of each field that it leaves out and that has no default.
+func (r *renderer) construct(class string, columns []*plan.Column, values []plan.Datum, made map[*plan.Column]string) string {
+	var fields []string
+	for i, c := range columns {
+		value := made[c]
+		switch {
+		case value != "":
+		case values[i].Null && !c.Nullable && r.initialValue(c) != nil:
+			continue
+		case values[i].Null && !c.Nullable:
+			value = call("_unchecked", plainLiteral(c.Type, zeroText(c.Type)))
+		case looksSecret(r.fields[c]) && !values[i].Null:
+			value = call("_unchecked", r.datum(values[i], plan.TypeOf(c)))
+		default:
+			value = r.datum(values[i], plan.TypeOf(c))
+		}
+		fields = append(fields, r.fields[c]+"="+value)
+	}
+	return call("store."+class, fields...)
+}
