@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"coding-agent/spec"
 )
@@ -26,6 +27,9 @@ func checkParse(t *testing.T, text string) {
 	}
 	if _, err := json.Marshal(parsed); err != nil || parsed.Module == "" {
 		t.Fatalf("module %q, JSON error %v", parsed.Module, err)
+	}
+	if text := outline(parsed); !utf8.ValidString(text) {
+		t.Fatalf("a character was cut in two: %q", text)
 	}
 	for _, e := range parsed.Entities {
 		checkEntity(t, e)

@@ -68,7 +68,7 @@ func (r *reader) readAttribute(d *declaration, text string, line int) {
 func (r *reader) readCrowsFeet(text string, line int) bool {
 	link, _, _ := strings.Cut(text, ":")
 	at := max(strings.Index(link, "--"), strings.Index(link, ".."))
-	if at < 3 || at+4 >= len(link) {
+	if at < 3 || at+4 >= len(link) || strings.Trim(link[at-2:at+4], "|o{}-.") != "" {
 		return false
 	}
 	left, right := lex.Unquote(link[:at-2]), lex.Unquote(link[at+4:])
