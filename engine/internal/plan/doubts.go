@@ -73,7 +73,7 @@ func (p *planner) namesData(f *Function, term string) bool {
 
 // statesMore reports whether the word is an adjective, such as "active", that the function does not test or set.
 func (f *Function) statesMore(terms []string, i int) bool {
-	if f.Table == nil || terms[i] == "deleted" || i+1 == len(terms) {
+	if f.Table == nil || terms[i] == "deleted" || len(terms[i]) == 1 || i+1 == len(terms) {
 		return false
 	}
 	state, ok := f.Table.state(terms[i : i+1])

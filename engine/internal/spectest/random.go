@@ -12,7 +12,7 @@ import (
 
 var (
 	entityNames = strings.Fields(`order user store error select group type func rows_test build_windows aux con main init config decimal context
-		index table class import 标签 订单 row tx sqlite_stat dbtx date key json`)
+		index view class import 标签 订单 row tx sqlite_stat dbtx date key json`)
 	fieldNames = strings.Fields(`type func group select ctx err string store URL user_id userID order sort_order terms_and_conditions key value
 		名称 2fa len nil true time sql stmt row list now class from lambda None self cursor where desc in_stock not_before limit_price é xmin range s is_null`)
 	// texts need escaping somewhere, or differ only where some database would not tell them apart.
