@@ -8,12 +8,9 @@ import (
 )
 
 // completeWrites adds the values that the store makes itself, and each function's checks.
-// It runs once all functions are known, since they settle which columns may be null.
+// It runs once all functions are known, since they settle which keys the database numbers.
 func (p *planner) completeWrites() {
 	p.settleSerialKeys()
-	for _, f := range p.Functions {
-		p.settleNullability(f)
-	}
 	for _, f := range p.Functions {
 		if f.Inserts() {
 			p.completeInsert(f)
@@ -21,15 +18,8 @@ func (p *planner) completeWrites() {
 		if f.Writes() {
 			f.completeChange()
 		}
-		if f.Column != nil && f.Result.Column == f.Column && !f.excludesNull(f.Column) {
-			f.Result.Nullable = f.Column.Nullable
-		}
 		f.addChecks()
 	}
-}
-
-func (f *Function) excludesNull(c *Column) bool {
-	return slices.ContainsFunc(f.Where, func(test Condition) bool { return test.Op == IsNull && test.Not && test.Column == c })
 }
 
 // settleSerialKeys stops the database from numbering a key that every caller gives.

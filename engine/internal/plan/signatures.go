@@ -12,8 +12,25 @@ import (
 	"coding-agent/spec"
 )
 
-// planSignatures makes a function for each requirement that has a signature.
+// planSignatures makes a function for each requirement that has a signature. One
+// function can make a column nullable, which changes what others mean: then it starts again.
 func (p *planner) planSignatures() {
+	for {
+		start := len(p.Notes)
+		p.deriveAll()
+		end := len(p.Notes)
+		for _, f := range p.Functions {
+			p.settleNullability(f)
+		}
+		if len(p.Notes) == end { // each change has a note
+			return
+		}
+		p.Notes, p.Functions = slices.Delete(p.Notes, start, end), nil
+		clear(p.functionByName)
+	}
+}
+
+func (p *planner) deriveAll() {
 	p.Requirements = make([]*Requirement, len(p.spec.Requirements))
 	notes := make([][]protocol.Note, len(p.Requirements))
 	// Deriving only reads the tables, so it runs on all cores, each with notes of its own.

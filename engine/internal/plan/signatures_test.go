@@ -133,3 +133,12 @@ func TestANameBuiltToBacktrackEnds(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestALaterFunctionCanMakeAColumnNullable(t *testing.T) {
+	p := build(t, "## Data model\n`boats(id, sold_at)`\n## Functions\n- `min_boat_sold_at()`\n- `list_boats_order_by_sold_at(after_sold_at, after_id)`\n- `create_boat()`\n")
+	for i, want := range []string{"SELECT sold_at FROM boats WHERE sold_at IS NOT NULL ORDER BY sold_at LIMIT 1 → time", "stub it pages in the order of sold_at, which may be null"} {
+		if got := meaning(p.Functions[i]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
