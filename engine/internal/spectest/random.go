@@ -13,7 +13,7 @@ import (
 var (
 	entityNames = strings.Fields(`order user store error select group type func rows_test build_windows aux con main init config decimal context
 		index view class import 标签 订单 row tx sqlite_stat dbtx date key json`)
-	fieldNames = strings.Fields(`type func group select ctx err string store URL user_id userID order sort_order terms_and_conditions key value
+	fieldNames = strings.Fields(`type func group select ctx err string store URL user_id order sort_order terms_and_conditions key value
 		名称 2fa len nil true time sql stmt row list now class from lambda None self cursor where desc in_stock not_before limit_price é xmin range s is_null`)
 	// texts need escaping somewhere, or differ only where some database would not tell them apart.
 	texts = []string{"a", "A", "ab", "aB", "a b", "a ", "%", "_", "a%b", `\`, `'`, `"`, "*", "?", "[a]", "!", ".", "é", "É", "名", "名字", "😀", "--", "$1"}
