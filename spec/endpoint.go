@@ -26,15 +26,15 @@ func cutEndpoints(s string) (endpoints []Endpoint, rest string, ok bool) {
 	if end < 0 {
 		end = len(rest)
 	}
+	path, query, _ := strings.Cut(rest[:end], "?")
 	for _, method := range methods {
-		endpoints = append(endpoints, Endpoint{method, routePath(rest[:end])})
+		endpoints = append(endpoints, Endpoint{method, routePath(path), query})
 	}
 	return endpoints, lex.TrimLead(strings.TrimLeft(rest[end:], " \t#/")), true
 }
 
-// routePath drops the query, and spells ":id", "[id]" and "<int:id>" as "{id}".
+// routePath spells ":id", "[id]" and "<int:id>" as "{id}".
 func routePath(path string) string {
-	path, _, _ = strings.Cut(path, "?")
 	segments := strings.Split(strings.TrimRight(path, ":.;"), "/")
 	for i, segment := range segments {
 		if segment == "" || strings.IndexByte(":[<", segment[0]) < 0 {

@@ -19,7 +19,7 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		if s.subject = r.newSubject(title, s); found.isModel() {
 			s.role, s.inModel, s.ownRole = roleModel, true, true
 		}
-		if level == 1 && !whole || found == roleUnknown && level == 1 {
+		if level == 1 && (!whole || found == roleUnknown || found.unread() != "") {
 			return
 		}
 	}

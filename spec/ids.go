@@ -75,6 +75,8 @@ func (r *reader) cutID(text string) (id statedID, rest string) {
 	switch {
 	case strings.Contains(id.text, "-AS") || prefix == "US" && !strings.Contains(id.text, "-") && !bracketed:
 		id.kind = idUseCase
+	case id.kind == idOther && opener == "[" && s.role == roleFunctions && len(prefix) == 1 && prefix != "P": // [P1] is a priority
+		id.kind = idRequirement
 	case id.kind == idUnknown && (expected && (setOff || prefix == "R") || prefix == "R" && bracketed || setOff && !s.role.isPart() && obligations.In(rest)):
 		id.kind = idRequirement
 	}

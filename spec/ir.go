@@ -232,6 +232,8 @@ func (p Param) MarshalText() ([]byte, error) { return []byte(p.Name), nil }
 type Endpoint struct {
 	Method string `json:"method"`
 	Path   string `json:"path"`
+	// Query is what followed a "?" in the route.
+	Query string `json:"query,omitempty"`
 }
 
 // Example is a call and its outcome, as in "`twice(4)` → `8`". Args and Result are

@@ -93,17 +93,18 @@ func (n *naming) addPhrase(phrase string) bool {
 	if !lex.HasWide(phrase) {
 		return n.addLatin(phrase)
 	}
+	phrase = strings.ReplaceAll(phrase, "`", "")
 	start := strings.IndexFunc(phrase, lex.IsWide)
 	end := len(strings.TrimRightFunc(phrase, func(r rune) bool { return !lex.IsWide(r) }))
 	before, after := strings.TrimSpace(phrase[:start]), strings.TrimSpace(phrase[end:])
 	switch latin := cmp.Or(after, before); {
-	case len(latin) > 2 && lex.IsWord(strings.Trim(latin, "`")) && (latin != strings.ToUpper(latin) || strings.Contains(latin, "_")):
-		n.add(strings.Trim(latin, "`"))
+	case len(latin) > 2 && lex.IsWord(latin) && (latin != strings.ToUpper(latin) || strings.Contains(latin, "_")):
+		n.add(latin)
 		phrase = n.withoutSuffix(strings.TrimSpace(strings.Replace(phrase, latin, "", 1)))
 	case !lex.IsIdent(strings.ReplaceAll(strings.ReplaceAll(phrase, " ", ""), "-", "")) || len(phrase) > 36:
 		return false
 	}
-	n.add(strings.Trim(phrase, "` "))
+	n.add(strings.TrimSpace(phrase))
 	return true
 }
 

@@ -125,6 +125,9 @@ func (r *reader) readColumn(d *declaration, item piece) {
 	if inner, after, ok := lex.Group(rest); ok && raw != "" {
 		raw, rest = raw+"("+inner+")", after
 	}
+	if lex.Word(raw) == "time" && !pseudo { // SQL's time of day, in whatever case
+		raw = strings.ToUpper(raw)
+	}
 	if raw != "" && (parseType(raw).known || !traitWords.Starts(at.folded)) {
 		f.setType(lex.Unquote(raw))
 		r.checkType(f)

@@ -145,7 +145,8 @@ func (t *typeInfo) readNamed(s string) {
 		t.readElement(element)
 		return
 	}
-	if name == "time.Time" || name == "pgtype.Timestamp" {
+	// In capitals it is SQL's time of day, which has no type here.
+	if name == "time" || name == "time.Time" || name == "pgtype.Timestamp" {
 		kind = Time
 	}
 	t.set(kind)

@@ -9,8 +9,7 @@ import (
 
 // mapEndpoint reads "/boats", "/boats/{id}", "/docks/{id}/boats" and "/boat/list".
 func (p *planner) mapEndpoint(r *Requirement) mapping {
-	path, query, _ := strings.Cut(r.Endpoint.Path, "?")
-	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+	segments := strings.FieldsFunc(r.Endpoint.Path, func(r rune) bool { return r == '/' })
 	isParam := func(segment string) bool { return strings.HasPrefix(segment, "{") }
 	const prefixes vocabulary = " api rest v "
 	for len(segments) > 0 && prefixes.has(trimDigits(strings.ToLower(segments[0]))) {
@@ -36,7 +35,7 @@ func (p *planner) mapEndpoint(r *Requirement) mapping {
 	if v, _ := cutVerb(about); f == nil || v != noVerb && !v.suits(kind) {
 		return mapping{}
 	}
-	return mapping{[]*Function{f()}, query != "" || method == "PATCH" || p.saysMoreThanItsRoute(about, r.Endpoint)}
+	return mapping{[]*Function{f()}, r.Endpoint.Query != "" || method == "PATCH" || p.saysMoreThanItsRoute(about, r.Endpoint)}
 }
 
 func routeKind(method string, rest []string, namesKey func(string) bool) Kind {

@@ -38,6 +38,7 @@ func TestRequirementsInProse(t *testing.T) {
 		{"List books sorted by title", "partial list_books"},
 		{"Create a book and notify its readers", "partial create_book"},
 		{"Delete a book\n  - It is kept for a week", "partial delete_book"},
+		{"GET /books?lent=true", "partial list_books"},
 		{"DELETE /books/:id - delete a book and its reviews", "partial delete_book"},
 
 		{"The system MUST NOT delete a book", "unmapped"},

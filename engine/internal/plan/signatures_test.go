@@ -17,7 +17,7 @@ const model = `# Blog
 `
 
 func TestSignatures(t *testing.T) {
-	const insertUser = "INSERT INTO users (name, email, age, active, password_hash) VALUES (:name, :email, 0, FALSE, '') → int"
+	const insertUser = "INSERT INTO users (name, email, age, active, password_hash) VALUES (:name, :email, 0, 0, '') → int"
 	for _, c := range [][2]string{
 		// Any word order and case style.
 		{"make_a_user(db, name, email)", insertUser},
@@ -42,7 +42,7 @@ func TestSignatures(t *testing.T) {
 		{"count_users_by_age_less_than_and_age_greater_than(min_age, max_age)", "SELECT COUNT(*) FROM users WHERE age < :max_age AND age > :min_age → int"},
 		{"count_users_by_name_or_email(value)", "SELECT COUNT(*) FROM users WHERE name = :value OR email = :value → int"},
 		{"count_users(min_age, active?)", "SELECT COUNT(*) FROM users WHERE age >= :min_age AND (:no_active OR active = :active) → int"},
-		{"count_inactive_users()", "SELECT COUNT(*) FROM users WHERE active = FALSE → int"},
+		{"count_inactive_users()", "SELECT COUNT(*) FROM users WHERE active = 0 → int"},
 		{"count_live_posts()", "SELECT COUNT(*) FROM posts WHERE status = 'live' → int"},
 		{"count_posts_published_after(day)", "SELECT COUNT(*) FROM posts WHERE published_at > :day → int"},
 		{"search_users(keyword)", "SELECT * FROM users WHERE name GLOB :keyword OR email GLOB :keyword ORDER BY id → []row"},

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 var (
@@ -54,7 +53,7 @@ func Random(seed uint64) Spec {
 	for _, i := range m.Perm(len(fieldNames))[:3+m.IntN(4)] {
 		c := Column{fieldNames[i], pick(m, []string{"string", "string", "string", "int", "int", "decimal", "bool", "time", "date"}), m.IntN(3) == 0}
 		m.Columns, names = append(m.Columns, c), append(names, c.Name)
-		declared = append(declared, fmt.Sprintf("| `%s` | %s | %s |", c.Name, strings.NewReplacer("decimal", "decimal(8,2)", "time", "timestamp").Replace(c.Type), map[bool]string{true: "nullable"}[c.Nullable]))
+		declared = append(declared, fmt.Sprintf("| `%s` | %s | %s |", c.Name, strings.Replace(c.Type, "decimal", "decimal(8,2)", 1), map[bool]string{true: "nullable"}[c.Nullable]))
 	}
 	for range 12 {
 		var row []any
@@ -75,16 +74,9 @@ func Random(seed uint64) Spec {
 			}
 		}
 	}
-	m.Markdown = fmt.Sprintf("# %s\n\n## Module\n`%s`\n\n## Data model\n\n### %s\n\n| Column | Type | Constraints |\n|---|---|---|\n| id | int | primary key |\n%s\n\n## Functions\n\n%s\n",
-		pick(m, prose), pick(m, entityNames), heading(m.entity), strings.Join(declared, "\n"), strings.Join(lines, "\n"))
+	m.Markdown = fmt.Sprintf("# %s\n\n## Module\n`%s`\n\n## Data model\n\n### `%s` table\n\n| Column | Type | Constraints |\n|---|---|---|\n| id | int | primary key |\n%s\n\n## Functions\n\n%s\n",
+		pick(m, prose), pick(m, entityNames), m.entity, strings.Join(declared, "\n"), strings.Join(lines, "\n"))
 	return m.Spec
-}
-
-func heading(entity string) string {
-	if entity[0] >= utf8.RuneSelf {
-		return entity + "表"
-	}
-	return "`" + entity + "`"
 }
 
 func (m *maker) value(c Column) any {

@@ -89,6 +89,8 @@ func (d *Dialect) quoteAll(names []string) string {
 // Literal spells a canonical value of the column's type.
 func (d *Dialect) Literal(c protocol.Column, value string) string {
 	switch {
+	case c.Type == plan.Bool && d.Name == plan.SQLite: // where TRUE would mean a column of that name
+		return map[string]string{"true": "1", "false": "0"}[value]
 	case c.Type == plan.Bool:
 		return strings.ToUpper(value)
 	case c.Type == plan.Int, c.Type == plan.Float, c.Type == plan.Decimal && d.Name != plan.SQLite:
