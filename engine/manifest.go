@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path"
+	"slices"
 	"strconv"
 
+	"coding-agent/engine/internal/merge"
 	"coding-agent/internal/parallel"
 	"coding-agent/protocol"
 )
@@ -22,10 +24,11 @@ func (r *run) result(files []File) *Result {
 		Notes:          r.withoutPaths(notes),
 		OpenQuestions:  openQuestions(notes),
 		Requirements:   r.requirements,
-		PlantedDefects: r.draft.Defects,
+		PlantedDefects: r.anchoredDefects(),
 		Checks:         r.checks,
 		DataModel:      r.draft.DataModel,
 		Declarations:   r.declarations(),
+		SpecHashes:     specHashes(r.spec),
 	}}
 }
 
@@ -71,9 +74,15 @@ func lineComment(file string) string {
 
 // declarations numbers the names that may repeat in a package, such as "init" and then "init#2".
 func (r *run) declarations() []protocol.Declaration {
+	if !r.byTemplate() || r.Options.Templates != "" {
+		// Only the built-in templates are known to print formatted code, which is what the hashes cover.
+		if records, err := merge.Describe(r.draft.Files); err == nil {
+			return records
+		}
+	}
 	total := 0
 	for _, outline := range r.outlines {
-		total += len(outline.Declarations)
+		total += len(outline.Declarations) + len(outline.Header) + len(outline.SideEffects)
 	}
 	all, counts := make([]protocol.Declaration, 0, total), map[[2]string]int{}
 	for _, outline := range r.outlines {
@@ -85,7 +94,12 @@ func (r *run) declarations() []protocol.Declaration {
 					name += "#" + strconv.Itoa(counts[key])
 				}
 			}
-			all = append(all, protocol.Declaration{File: outline.File, Name: name, Hash: declaration.Hash})
+			all = append(all, protocol.Declaration{File: outline.File, Name: name, Hash: declaration.Hash, Doc: declaration.Doc})
+		}
+	}
+	for _, outline := range r.outlines {
+		for _, extra := range slices.Concat(outline.Header, outline.SideEffects) {
+			all = append(all, protocol.Declaration{File: outline.File, Name: extra.Name, Hash: extra.Hash})
 		}
 	}
 	return all

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (o *output) readManifest(data []byte) error {
 		return nil //nolint:nilerr // the folder is then treated as the user's, and nothing in it is lost
 	}
 	for _, file := range manifest.Files {
-		o.earlier[file.Path] = file.SHA256
+		o.earlier[file.Path] = cmp.Or(file.GeneratedSHA256, file.SHA256)
 	}
 	return o.recall(manifest.Strategy)
 }

@@ -38,6 +38,13 @@ type Request struct {
 
 // RequestPayload says what to generate, and where. What it leaves out follows the worker's settings.
 type RequestPayload struct {
+	// Mode is "generate" (the default), "update" or "check".
+	Mode string `json:"mode,omitempty"`
+	// Keep and Take settle conflicts, and DryRun writes nothing, in an update. Strict is for a check.
+	Keep   []string `json:"keep,omitempty"`
+	Take   []string `json:"take,omitempty"`
+	DryRun bool     `json:"dry_run,omitempty"`
+	Strict bool     `json:"strict,omitempty"`
 	// OutDir is also read from the key "workdir".
 	OutDir   string `json:"out_dir"`
 	SpecPath string `json:"spec_path,omitempty"`
@@ -108,6 +115,12 @@ type ResponsePayload struct {
 	Removed []string `json:"removed"`
 	// GoGet lists the modules, as "path@version", that the tests need and the enclosing go.mod lacks.
 	GoGet []string `json:"go_get"`
+	// Drift is how the spec differs from the one that the code came from, and Problems all that fails an update or a check.
+	Drift    []Finding `json:"drift,omitzero"`
+	Problems []Finding `json:"problems,omitzero"`
+	// Conflicts are those that are still unsettled. Diff is what a dry run would change.
+	Conflicts []Conflict `json:"conflicts,omitzero"`
+	Diff      string     `json:"diff,omitempty"`
 	// Manifest is set where the request asked for inline files.
 	Manifest json.RawMessage `json:"manifest,omitempty"`
 }

@@ -22,6 +22,11 @@ type Manifest struct {
 	Checks         []Check       `json:"checks"`
 	DataModel      []Table       `json:"data_model"`
 	Declarations   []Declaration `json:"declarations"`
+	// SpecHashes covers the parts of the spec that are neither requirements nor in DataModel, by a name for each.
+	SpecHashes map[string]string `json:"spec_hashes,omitempty"`
+	// Conflicts are those that an update left unsettled, and DeletedFiles the generated files that the user deleted.
+	Conflicts    []Conflict `json:"conflicts,omitempty"`
+	DeletedFiles []string   `json:"deleted_files,omitempty"`
 }
 
 // Strategy holds every option that affects output.
@@ -57,6 +62,8 @@ type File struct {
 	CodeLines int    `json:"code_lines"`
 	SizeBytes int    `json:"size_bytes"`
 	SHA256    string `json:"sha256"`
+	// GeneratedSHA256 is set where the file holds edits, and is that of what was generated for it.
+	GeneratedSHA256 string `json:"generated_sha256,omitempty"`
 	// Content is set only where files are returned rather than written.
 	Content *string `json:"content,omitempty"`
 }
@@ -119,6 +126,8 @@ type Requirement struct {
 	Symbol   string `json:"symbol"`
 	File     string `json:"file"`
 	Line     int    `json:"line"`
+	// ByHand reports that the user has edited or written Symbol's code.
+	ByHand bool `json:"by_hand,omitempty"`
 	// Tests names the generated tests that run Symbol.
 	Tests []string `json:"tests"`
 	// Hash covers what the requirement says, but not its position or line breaks.
@@ -131,6 +140,9 @@ type Defect struct {
 	CWE  int    `json:"cwe"`
 	File string `json:"file"`
 	Line int    `json:"line"`
+	// Symbol is the declaration that holds it. With LineHash it finds the line again after edits.
+	Symbol   string `json:"symbol,omitempty"`
+	LineHash string `json:"line_hash,omitempty"`
 }
 
 // CheckStatus is the outcome of a check.
@@ -153,9 +165,15 @@ type Check struct {
 // Declaration identifies one generated top-level declaration, so that a later
 // run can tell whether it was edited. A method's Name is "Type.Method". A block
 // in parentheses is named for its type or else its first name, as in "const(Status)".
-// Hash covers its text and its doc comment.
+// The comments that open a file are "header(1)" and so on, and "header(doc)"; an
+// import made for its side effect is "import(PATH)".
 type Declaration struct {
 	File string `json:"file"`
 	Name string `json:"name"`
+	// Hash covers the generated code, and Doc the generated doc comment.
 	Hash string `json:"hash"`
+	Doc  string `json:"doc,omitempty"`
+	// Deleted reports that the user deleted it, and Settled that they confirmed it with --keep.
+	Deleted bool `json:"deleted,omitempty"`
+	Settled bool `json:"settled,omitempty"`
 }

@@ -10,7 +10,7 @@ import (
 // Encode returns the manifest as it is stored: one record a line, so that a diff
 // shows just the records that changed.
 func (m *Manifest) Encode() ([]byte, error) {
-	w := newRecordWriter(1024 + 96*len(m.Declarations) + 256*(len(m.Files)+len(m.Requirements)) + 512*(len(m.Notes)+len(m.DataModel)))
+	w := newRecordWriter(1024 + 120*len(m.Declarations) + 256*(len(m.Files)+len(m.Requirements)) + 512*(len(m.Notes)+len(m.DataModel)))
 	w.member("{", "manifest_version", m.Version)
 	w.member(",", "module", m.Module)
 	w.member(",", "strategy", &m.Strategy)
@@ -22,6 +22,15 @@ func (m *Manifest) Encode() ([]byte, error) {
 	writeList(w, "checks", m.Checks)
 	writeList(w, "data_model", m.DataModel)
 	writeList(w, "declarations", m.Declarations)
+	if len(m.SpecHashes) > 0 {
+		w.member(",", "spec_hashes", m.SpecHashes)
+	}
+	if len(m.Conflicts) > 0 {
+		writeList(w, "conflicts", m.Conflicts)
+	}
+	if len(m.DeletedFiles) > 0 {
+		writeList(w, "deleted_files", m.DeletedFiles)
+	}
 	w.WriteString("\n}\n")
 	return w.Bytes(), w.err
 }

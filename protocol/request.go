@@ -32,7 +32,7 @@ func DecodeRequest(data []byte) (Request, error) {
 	}
 	payload := top.object("payload")
 	r.Payload = decodePayload(payload)
-	return r, cmp.Or(r.checkAddressee(), top.err, r.checkTask(), payload.err, r.Payload.check())
+	return r, cmp.Or(r.checkAddressee(), top.err, r.checkTask(), payload.err, r.Payload.checkMode(), r.Payload.check())
 }
 
 func decodeObject(data []byte) (map[string]json.RawMessage, error) {
@@ -65,6 +65,8 @@ func decodePayload(o *object) RequestPayload {
 		Profile: o.text("profile"), Engine: o.text("engine"), Lang: o.text("lang"), Dialect: o.text("dialect"),
 		Module: o.text("module"), GoModule: o.text("go_module"), Verify: o.text("verify"),
 		Overwrite: o.flag("overwrite"), Tests: o.flag("tests"), CRUD: o.flag("crud"),
+		Mode: strings.ToLower(strings.TrimSpace(o.text("mode"))), Keep: o.texts("keep"), Take: o.texts("take"),
+		DryRun: *cmp.Or(o.flag("dry_run"), new(false)), Strict: *cmp.Or(o.flag("strict"), new(false)),
 		Reset: o.texts("reset"), ExtraConstraints: o.texts("extra_constraints"),
 		SpecFiles: o.specFiles("spec_files"), InlineFiles: *cmp.Or(o.flag("inline_files"), new(false)), Seed: o.optionalWhole("seed"),
 	}

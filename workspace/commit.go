@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,7 +69,7 @@ func (c *commit) prepare() error {
 	}
 	return parallel.For(len(c.writes), func(i int) error {
 		w := &c.writes[i]
-		err := c.stageFile(newName(i), w.Content, w.mode, false)
+		err := c.stageFile(newName(i), w.Content, w.mode, w.merged)
 		if err == nil && w.exists {
 			err = c.stageExisting(w, oldName(i))
 		}
@@ -158,7 +159,7 @@ func (c *commit) stageCopy(w *write, name string) error {
 // publish removes before it adds, for file systems where a stale name equals a new one but for case.
 func (c *commit) publish() error {
 	for i, name := range c.Removed {
-		if err := c.move(name, staged(oldName(len(c.writes)+i))); err != nil {
+		if err := c.move(name, cmp.Or(c.discarded[name], staged(oldName(len(c.writes)+i)))); err != nil {
 			return c.failure(name, err)
 		}
 	}

@@ -168,6 +168,13 @@ func cause(err error) error {
 	return err
 }
 
+// Names returns the entries of one of the folder's folders, in order.
+func (f *Folder) Names(dir string) ([]string, error) {
+	names, err := f.names(dir)
+	slices.Sort(names)
+	return names, err
+}
+
 func (f *Folder) names(dir string) ([]string, error) {
 	file, err := f.root.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

@@ -51,10 +51,15 @@ func (j journal) with(writes []write) []byte {
 		}
 	}
 	for _, w := range writes {
-		text = fmt.Appendf(text, "%s %s\n", fingerprint(w.Content), w.Path)
+		if !w.merged { // the next run must still take those for the user's
+			text = fmt.Appendf(text, "%s %s\n", fingerprint(w.Content), w.Path)
+		}
 	}
 	return text
 }
+
+// Interrupted reports whether the last commit was killed, and so may have moved only some files into place.
+func (f *Folder) Interrupted() bool { return f.readJournal() != nil }
 
 // Unfinished reports whether a file with this content was put in place by a commit that was killed.
 func (f *Folder) Unfinished(name string, content []byte) bool {

@@ -25,6 +25,11 @@ type Change struct {
 	// Untouched reports whether a file is exactly as the last run wrote it. Any other
 	// is saved as a .bak before it is replaced. It is called from several goroutines.
 	Untouched func(path string, content []byte) bool
+	// Merged holds the Files that carry the user's own text. They are synced before they
+	// replace the old ones, and keep whatever line ends and encoding they have.
+	Merged map[string]bool
+	// Discard holds the Earlier files that go even though they were edited. Each is saved as a .bak.
+	Discard map[string]bool
 }
 
 // Report says what a change does to each file.
@@ -69,6 +74,8 @@ type Plan struct {
 	// accounted holds the paths that the change writes or removes.
 	accounted map[string]bool
 	journal   journal
+	// discarded says where each removed file that was edited is saved.
+	discarded map[string]string
 }
 
 // write is one file to put in place.
@@ -76,17 +83,17 @@ type write struct {
 	File
 	mode              fs.FileMode
 	exists, identical bool
-	edited            bool
+	edited, merged    bool
 	// backup is where to save the existing file, unless an earlier run has done so.
 	backup string
 }
 
 // Prepare checks a change and works out its effect. It writes nothing.
 func (f *Folder) Prepare(change Change) (*Plan, error) {
-	if err := CheckFiles(change.Files); err != nil {
+	if err := checkFiles(change.Files, change.Merged); err != nil {
 		return nil, err
 	}
-	p := &Plan{folder: f, listings: map[string]map[string]bool{}, accounted: make(map[string]bool, len(change.Files))}
+	p := &Plan{folder: f, listings: map[string]map[string]bool{}, accounted: make(map[string]bool, len(change.Files)), discarded: map[string]string{}}
 	for _, file := range change.Files {
 		p.accounted[file.Path] = true
 		if err := p.list(path.Dir(file.Path)); err != nil {
@@ -157,7 +164,11 @@ func (p *Plan) findStale(change Change) {
 		if p.list(path.Dir(name)) != nil || !p.exists(name) {
 			continue
 		}
-		if content, err := p.folder.ReadFile(name); err == nil && p.untouched(change, name, content) {
+		content, err := p.folder.ReadFile(name)
+		if untouched := err == nil && p.untouched(change, name, content); untouched || err == nil && change.Discard[name] {
+			if !untouched {
+				p.discarded[name] = p.chooseBackup(name)
+			}
 			p.Removed = append(p.Removed, name)
 			p.accounted[name] = true
 		} else {
@@ -187,7 +198,7 @@ func (p *Plan) checkCase(files []File) error {
 func (p *Plan) findWrites(change Change) error {
 	all := make([]write, len(change.Files))
 	err := parallel.For(len(all), func(i int) error {
-		all[i] = write{File: change.Files[i], mode: 0o666}
+		all[i] = write{File: change.Files[i], mode: 0o666, merged: change.Merged[change.Files[i].Path]}
 		return p.compare(change, &all[i])
 	})
 	if err != nil {

@@ -26,11 +26,13 @@ var allowedEndings = []string{
 }
 
 // CheckFiles reports the first file that the workspace would refuse, whatever the folder holds.
-func CheckFiles(files []File) error {
+func CheckFiles(files []File) error { return checkFiles(files, nil) }
+
+func checkFiles(files []File, merged map[string]bool) error {
 	spellings := make(map[string]string, len(files))
 	for _, file := range files {
 		problem := pathProblem(file.Path)
-		if problem == "" {
+		if problem == "" && !merged[file.Path] {
 			problem = contentProblem(file.Content)
 		}
 		if problem == "" {

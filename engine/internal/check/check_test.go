@@ -78,7 +78,7 @@ func TestAnEditChangesOnlyItsOwnHash(t *testing.T) {
 	} {
 		changed := ""
 		for i, d := range (sources{"a.go": strings.Replace(declarations, edit[0], edit[1], 1)}).parse(t)[0].Declarations {
-			if d.Hash != before[i].Hash {
+			if d.Hash != before[i].Hash || d.Doc != before[i].Doc {
 				changed += d.Name
 			}
 		}

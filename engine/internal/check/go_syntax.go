@@ -1,10 +1,7 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"go/ast"
 	"go/build/constraint"
@@ -32,14 +29,20 @@ func outlineGo(file draft.File) (*Outline, []string) {
 	if tree.Name.Name == "" {
 		return nil, problems
 	}
-	o := goOutliner{source: file.Content, lines: positions.File(tree.FileStart), Outline: &Outline{
-		File: file.Path, Package: tree.Name.Name, Scope: tree.Name.Name, Test: strings.HasSuffix(file.Path, "_test.go"),
+	return OutlineGoTree(file.Path, file.Content, positions, tree), problems
+}
+
+// OutlineGoTree outlines a file that has been parsed with its comments.
+func OutlineGoTree(name string, source []byte, positions *token.FileSet, tree *ast.File) *Outline {
+	o := goOutliner{source: source, lines: positions.File(tree.FileStart), Outline: &Outline{
+		File: name, Package: tree.Name.Name, Scope: tree.Name.Name, Test: strings.HasSuffix(name, "_test.go"),
 		Declarations: make([]Declaration, 0, len(tree.Decls)), Names: make([]Name, 0, len(tree.Decls)),
 	}}
 	if o.Test {
 		o.Package = strings.TrimSuffix(o.Package, "_test")
 	}
 	o.readConstraints(tree)
+	o.readHeader(tree)
 	for _, decl := range tree.Decls {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
@@ -48,7 +51,7 @@ func outlineGo(file draft.File) (*Outline, []string) {
 			o.general(decl)
 		}
 	}
-	return o.Outline, problems
+	return o.Outline
 }
 
 type goOutliner struct {
@@ -68,7 +71,7 @@ func (o *goOutliner) function(decl *ast.FuncDecl) {
 	if decl.Name.Name != "_" && name != "init" {
 		o.Names = append(o.Names, Name{name, o.line(decl.Pos())})
 	}
-	o.Declarations = append(o.Declarations, Declaration{name, o.line(decl.Pos()), o.hash(decl.Doc, decl), true})
+	o.Declarations = append(o.Declarations, o.declaration(name, decl.Doc, decl, true))
 }
 
 func (o *goOutliner) general(decl *ast.GenDecl) {
@@ -97,7 +100,7 @@ func (o *goOutliner) general(decl *ast.GenDecl) {
 	if decl.Lparen.IsValid() {
 		label = decl.Tok.String() + "(" + label + ")"
 	}
-	o.Declarations = append(o.Declarations, Declaration{Name: label, Line: o.line(decl.Pos()), Hash: o.hash(decl.Doc, decl)})
+	o.Declarations = append(o.Declarations, o.declaration(label, decl.Doc, decl, false))
 }
 
 func (o *goOutliner) declare(name *ast.Ident) {
@@ -115,7 +118,9 @@ func (o *goOutliner) importName(spec *ast.ImportSpec) {
 	} else if strings.Contains(imported, ".") {
 		return
 	}
-	if name != "_" && name != "." {
+	if name == "_" {
+		o.SideEffects = append(o.SideEffects, Declaration{Name: ImportRecord(imported), Hash: Hash([]byte(imported))})
+	} else if name != "." {
 		o.Imports = append(o.Imports, Name{name, o.line(spec.Pos())})
 	}
 }
@@ -134,21 +139,6 @@ func typeName(expr ast.Expr) string {
 		return typeName(expr.X)
 	}
 	return ""
-}
-
-// hash covers a declaration from its doc comment to the end of any // comment on its last line.
-func (o *goOutliner) hash(doc *ast.CommentGroup, decl ast.Decl) string {
-	start := decl.Pos()
-	if doc != nil {
-		start = doc.Pos()
-	}
-	from := o.lines.Offset(start)
-	to := max(from, o.lines.Offset(decl.End()))
-	if rest, _, _ := bytes.Cut(o.source[to:], []byte("\n")); bytes.HasPrefix(bytes.TrimSpace(rest), []byte("//")) {
-		to += len(rest)
-	}
-	sum := sha256.Sum256(o.source[from:to])
-	return hex.EncodeToString(sum[:8])
 }
 
 // readConstraints reads the file's name and its //go:build line.

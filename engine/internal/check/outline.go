@@ -21,6 +21,10 @@ type Outline struct {
 	Apart bool
 	// Ignored reports a file that no ordinary build includes.
 	Ignored bool
+	// Header holds the comments that open the file, and SideEffects the imports made for nothing else.
+	Header, SideEffects []Declaration
+	// PreambleEnd is the offset where the package clause and the imports end.
+	PreambleEnd int
 	// Declarations are the top-level declarations, in order.
 	Declarations []Declaration
 	// Names are the names that must be unique in Scope. A method's is "Type.Method".
@@ -33,8 +37,10 @@ type Outline struct {
 type Declaration struct {
 	Name string
 	Line int
-	// Hash covers the text with its doc comment.
-	Hash string
+	// Hash covers the code, and Doc the doc comment if there is one.
+	Hash, Doc string
+	// Start, CodeStart and End are offsets: the doc comment lies between the first two.
+	Start, CodeStart, End int
 	// Function reports a function or a method.
 	Function bool
 }

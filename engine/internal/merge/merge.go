@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/internal/parallel"
 	"coding-agent/protocol"
@@ -255,7 +256,7 @@ func (s *Source) extras() (records []protocol.Declaration) {
 	}
 	for _, imported := range s.Imports {
 		if imported.Record != "" {
-			records = append(records, protocol.Declaration{File: s.Path, Name: imported.Record, Hash: checksum(imported.Path)[:16]})
+			records = append(records, protocol.Declaration{File: s.Path, Name: imported.Record, Hash: check.Hash([]byte(imported.Path))})
 		}
 	}
 	return records

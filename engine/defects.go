@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+
+	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/merge"
+	"coding-agent/protocol"
+)
+
+// anchoredDefects adds to the draft's defects what finds them again once lines have moved.
+func (r *run) anchoredDefects() []protocol.Defect {
+	defects := r.draft.Defects
+	if len(defects) == 0 {
+		return defects
+	}
+	outlines, contents := make(map[string]*check.Outline, len(r.outlines)), make(map[string][]byte, len(r.draft.Files))
+	for _, outline := range r.outlines {
+		outlines[outline.File] = outline
+	}
+	for _, file := range r.draft.Files {
+		contents[file.Path] = file.Content
+	}
+	for i, defect := range defects {
+		if outlines[defect.File] == nil {
+			continue
+		}
+		all := outlines[defect.File].Declarations
+		if at := sort.Search(len(all), func(i int) bool { return all[i].Line > defect.Line }); at > 0 {
+			holder := all[at-1]
+			line := contents[defect.File][holder.CodeStart:]
+			for range defect.Line - holder.Line {
+				_, line, _ = bytes.Cut(line, []byte("\n"))
+			}
+			line, _, _ = bytes.Cut(line, []byte("\n"))
+			defects[i].Symbol, defects[i].LineHash = holder.Name, lineHash(line)
+		}
+	}
+	return defects
+}
+
+func lineHash(line []byte) string { return check.Hash(bytes.TrimSpace(line)) }
+
+// findDefects returns the defects whose lines still stand in the declarations that holds accepts.
+// Of several like lines it takes the one nearest to where the defect was.
+func findDefects(defects []protocol.Defect, outcomes map[string]merge.Outcome, holds func(merge.Outcome) bool) (found []protocol.Defect) {
+	for _, defect := range defects {
+		outcome, known := outcomes[defect.Symbol]
+		if !known || !holds(outcome) {
+			continue
+		}
+		var lines []int
+		for i, line := range bytes.Split([]byte(outcome.Code), []byte("\n")) {
+			if lineHash(line) == defect.LineHash {
+				lines = append(lines, outcome.CodeLine+i)
+			}
+		}
+		if lines != nil {
+			distance := func(line int) int { return max(line-defect.Line, defect.Line-line) }
+			defect.File, defect.Line = outcome.File, slices.MinFunc(lines, func(a, b int) int { return distance(a) - distance(b) })
+			found = append(found, defect)
+		}
+	}
+	return found
+}
