@@ -1,0 +1,134 @@
+package migrate
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/protocol"
+)
+
+type (
+	table  = protocol.Table
+	column = protocol.Column
+	index  = protocol.Index
+)
+
+// tables finds a table by its name.
+type tables map[string]table
+
+func byName(list []table) tables {
+	found := make(tables, len(list))
+	for _, t := range list {
+		found[t.Name] = t
+	}
+	return found
+}
+
+func columnOf(t table, name string) (column, bool) {
+	if i := slices.IndexFunc(t.Columns, func(c column) bool { return c.Name == name }); i >= 0 {
+		return t.Columns[i], true
+	}
+	return column{}, false
+}
+
+func has(t table, name string) bool {
+	_, found := columnOf(t, name)
+	return found
+}
+
+func uniqueSets(t table) [][]string {
+	sets := [][]string{t.PrimaryKey}
+	for _, x := range t.Indexes {
+		if x.Unique {
+			sets = append(sets, x.Columns)
+		}
+	}
+	return sets
+}
+
+// identifies reports whether no two rows can agree in all of the columns.
+func identifies(t table, names []string) bool {
+	return slices.ContainsFunc(uniqueSets(t), func(set []string) bool { return containsAll(names, set) })
+}
+
+func containsAll(all, some []string) bool {
+	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
+}
+
+func sameIndex(a, b index) bool {
+	return a.Name == b.Name && a.Unique == b.Unique && slices.Equal(a.Columns, b.Columns)
+}
+
+func sameTable(a, b table) bool {
+	return a.Name == b.Name && slices.Equal(a.PrimaryKey, b.PrimaryKey) &&
+		slices.EqualFunc(a.Indexes, b.Indexes, sameIndex) && slices.EqualFunc(a.Columns, b.Columns, sameColumn)
+}
+
+func sameColumn(a, b column) bool { return reflect.DeepEqual(a, b) }
+
+func isText(c column) bool { return c.Type == plan.String || c.Type == plan.Enum }
+
+func isNumber(c column) bool {
+	return c.Type == plan.Int || c.Type == plan.Float || c.Type == plan.Decimal
+}
+
+// Same reports whether two schemas are alike in every detail.
+func (s Schema) Same(other Schema) bool {
+	return s.Dialect == other.Dialect && slices.EqualFunc(s.Tables, other.Tables, sameTable)
+}
+
+func (s Schema) fingerprint() string {
+	digest := sha256.New()
+	_ = json.NewEncoder(digest).Encode(s) // plain data, written to memory
+	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
+}
+
+// validate refuses what no plan holds. The earlier model comes from a file that anyone can edit, and goes into SQL.
+func (s Schema) validate() error {
+	if len(s.Tables) > 0 && !slices.Contains([]string{plan.SQLite, plan.Postgres, plan.MySQL}, s.Dialect) {
+		return fmt.Errorf("its dialect is %q", s.Dialect)
+	}
+	all := byName(s.Tables)
+	if len(all) < len(s.Tables) {
+		return errors.New("it has a table twice")
+	}
+	for _, t := range s.Tables {
+		for _, x := range append([]index{{Name: t.Name, Columns: t.PrimaryKey}}, t.Indexes...) {
+			if !isName(x.Name) || len(x.Columns) == 0 || slices.ContainsFunc(x.Columns, func(name string) bool { return !has(t, name) }) {
+				return fmt.Errorf("the name, the key or an index of the table %q is not valid", t.Name)
+			}
+		}
+		for _, c := range t.Columns {
+			if !isValid(c) || c.References != nil && !has(all[c.References.Table], c.References.Column) {
+				return fmt.Errorf("the column %q of %q is not valid", c.Name, t.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func isName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func isValid(c column) bool {
+	types := []string{plan.String, plan.Int, plan.Float, plan.Decimal, plan.Bool, plan.Time, plan.Date, plan.UUID, plan.JSON, plan.Bytes, plan.Enum}
+	literals := slices.Clone(c.Values)
+	if c.Default != nil {
+		literals = append(literals, *c.Default)
+	}
+	misspelt := func(value string) bool {
+		return isNumber(c) && plan.Number(value) == nil || c.Type == plan.Bool && value != "true" && value != "false"
+	}
+	badBound := func(b *protocol.Bound) bool { return b != nil && plan.Number(b.Value) == nil }
+	return isName(c.Name) && slices.Contains(types, c.Type) && !slices.ContainsFunc(literals, misspelt) && !badBound(c.Min) && !badBound(c.Max) &&
+		c.Scale >= 0 && c.Scale <= plan.FractionDigits &&
+		(c.References == nil || slices.Contains([]string{"", "cascade", "set_null"}, c.References.OnDelete))
+}

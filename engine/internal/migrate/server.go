@@ -1,0 +1,198 @@
+package migrate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/sqltext"
+)
+
+// writeForServer alters PostgreSQL or MySQL in place. What stands in the way of a change is
+// taken down first and put back after it, and data goes last, so that it can be copied before.
+func (w *writer) writeForServer() {
+	for _, p := range w.pairs {
+		w.dropForeignKeys(p.old, func(was column) bool { return !w.keepsForeignKey(p, was) })
+	}
+	for _, t := range w.dropped {
+		w.dropForeignKeys(t, func(was column) bool {
+			return was.References.Table != t.Name && w.disturbs(w.successor[was.References.Table], was.References.Column)
+		})
+	}
+	w.dropIndexes()
+	for _, p := range w.pairs {
+		w.alterInPlace(p)
+	}
+	w.create(w.added)
+	for _, p := range w.pairs {
+		for _, now := range p.new.Columns {
+			if now.References != nil && !w.keepsForeignKey(p, p.source[now.Name]) {
+				w.alter(p.new, "ADD %s", w.ForeignKey(p.new, now))
+			}
+		}
+	}
+	for _, p := range w.pairs {
+		for _, was := range p.droppedColumns() {
+			w.alter(p.new, "DROP COLUMN %s", w.Quote(was.Name))
+		}
+	}
+	for _, t := range w.dropped {
+		w.add("DROP TABLE %s", w.Quote(t.Name))
+	}
+}
+
+func (w *writer) dropForeignKeys(t table, goes func(column) bool) {
+	kind := "CONSTRAINT"
+	if w.Name == plan.MySQL {
+		kind = "FOREIGN KEY"
+	}
+	for _, was := range t.Columns {
+		if was.References != nil && goes(was) {
+			w.alter(t, "DROP %s %s", kind, w.Quote(sqltext.ConstraintName(t, was, "fkey")))
+		}
+	}
+}
+
+func (w *writer) keepsForeignKey(p *pair, was column) bool {
+	now, _ := columnOf(p.new, p.newName[was.Name])
+	return was.References != nil && now.References != nil && w.ForeignKey(p.old, was) == w.ForeignKey(p.new, now) &&
+		!w.disturbs(p, was.Name) && !w.disturbs(w.successor[was.References.Table], was.References.Column)
+}
+
+// disturbs reports whether an old column, or an index that a foreign key may rest on, goes or changes.
+func (w *writer) disturbs(p *pair, name string) bool {
+	if p == nil || p.newName[name] == "" || p.keyChanges() {
+		return true
+	}
+	was, _ := columnOf(p.old, name)
+	now, _ := columnOf(p.new, p.newName[name])
+	return w.retypes(p, was, now) || was.Serial != now.Serial || w.Name == plan.MySQL && was.Nullable != now.Nullable ||
+		slices.ContainsFunc(w.indexesOnlyIn(p.old, p.new), func(x index) bool { return x.Columns[0] == name })
+}
+
+func (w *writer) retypes(p *pair, was, now column) bool {
+	return w.ColumnType(p.old, was) != w.ColumnType(p.new, now)
+}
+
+func (w *writer) keepsCheck(p *pair, was column) bool {
+	now, kept := columnOf(p.new, p.newName[was.Name])
+	return kept && w.CheckConstraint(p.old, was) == w.CheckConstraint(p.new, now) && !w.retypes(p, was, now)
+}
+
+func (w *writer) alterInPlace(p *pair) {
+	for _, was := range p.old.Columns {
+		if w.CheckConstraint(p.old, was) != "" && !w.keepsCheck(p, was) {
+			w.alter(p.old, "DROP CONSTRAINT %s", w.Quote(sqltext.ConstraintName(p.old, was, "check")))
+		}
+	}
+	if p.keyChanges() {
+		w.dropKey(p.old)
+	}
+	w.rename(p)
+	// MySQL numbers only a column that is a key already, or becomes one in the same statement.
+	var withKey string
+	for _, now := range p.new.Columns {
+		switch _, existed := p.source[now.Name]; {
+		case w.Name != plan.MySQL || !now.Serial || !p.keyChanges():
+			w.writeColumn(p, now)
+		case existed:
+			withKey = "MODIFY COLUMN " + w.ColumnDefinition(p.new, now) + ", "
+		default:
+			withKey = "ADD COLUMN " + w.ColumnDefinition(p.new, now) + ", "
+		}
+	}
+	if p.keyChanges() {
+		w.alter(p.new, "%sADD PRIMARY KEY (%s)", withKey, w.quoteAll(p.new.PrimaryKey))
+	}
+	for _, now := range p.new.Columns {
+		if check := w.CheckConstraint(p.new, now); check != "" && !w.keepsCheck(p, p.source[now.Name]) {
+			w.alter(p.new, "ADD %s", check)
+		}
+	}
+	w.addIndexes(p)
+}
+
+func (w *writer) dropKey(t table) {
+	if w.Name == plan.Postgres { // which chose the constraint's name itself
+		w.add("DO $$ BEGIN\n\tEXECUTE (SELECT format('ALTER TABLE %%s DROP CONSTRAINT %%I', conrelid::regclass, conname)\n"+
+			"\t\tFROM pg_constraint WHERE conrelid = '%s'::regclass AND contype = 'p');\nEND $$", w.Quote(t.Name))
+		return
+	}
+	if key, _ := columnOf(t, t.PrimaryKey[0]); key.Serial {
+		key.Serial = false
+		w.alter(t, "MODIFY COLUMN %s", w.ColumnDefinition(t, key))
+	}
+	w.alter(t, "DROP PRIMARY KEY")
+}
+
+// writeColumn adds or changes a column. One that becomes required is filled while it may still be null.
+func (w *writer) writeColumn(p *pair, now column) {
+	was, existed := p.source[now.Name]
+	fills := !existed && needsFilling(now) || existed && was.Nullable && !now.Nullable
+	first := now
+	if fills {
+		first.Nullable, first.Serial = true, false
+	}
+	if was.Name = now.Name; existed {
+		w.changeColumn(p.new, w.ColumnType(p.old, p.source[now.Name]), was, first)
+	} else {
+		w.alter(p.new, "ADD COLUMN %s", w.ColumnDefinition(p.new, first))
+	}
+	if fills {
+		w.add("UPDATE %s SET %[2]s = %s WHERE %[2]s IS NULL", w.Quote(p.new.Name), w.Quote(now.Name), w.filler(now))
+		w.changeColumn(p.new, w.ColumnType(p.new, first), first, now)
+	}
+}
+
+// changeColumn is given the old type apart, since in MySQL it depends on the old table's indexes.
+func (w *writer) changeColumn(t table, oldType string, was, now column) {
+	retyped := oldType != w.ColumnType(t, now)
+	if w.Name == plan.Postgres {
+		w.changePostgresColumn(t, was, now, retyped)
+	} else if retyped || w.ColumnDefinition(t, was) != w.ColumnDefinition(t, now) {
+		w.alter(t, "MODIFY COLUMN %s", w.ColumnDefinition(t, now))
+	}
+}
+
+func (w *writer) changePostgresColumn(t table, was, now column, retyped bool) {
+	name := w.Quote(now.Name)
+	when := func(needed bool, action string) {
+		if needed {
+			w.alter(t, "ALTER COLUMN %s %s", name, action)
+		}
+	}
+	oldDefault, newDefault := w.DefaultValue(t, was), w.DefaultValue(t, now)
+	when(was.Serial && !now.Serial, "DROP IDENTITY")
+	when(oldDefault != "" && (retyped || newDefault == ""), "DROP DEFAULT")
+	when(retyped, "TYPE "+w.ColumnType(t, now)+postgresConversion(name, was, now, w.ColumnType(t, now)))
+	when(newDefault != "" && (retyped || newDefault != oldDefault), "SET DEFAULT "+newDefault)
+	when(was.Nullable && !now.Nullable, "SET NOT NULL")
+	when(!was.Nullable && now.Nullable, "DROP NOT NULL")
+	if now.Serial && !was.Serial {
+		when(true, "ADD GENERATED BY DEFAULT AS IDENTITY")
+		w.add("SELECT setval(pg_get_serial_sequence('%s', '%s'), GREATEST(MAX(%s), 0) + 1, false) FROM %[1]s", w.Quote(t.Name), now.Name, name)
+	}
+}
+
+// postgresConversion never casts to a length, since a cast cuts text short where an assignment fails.
+func postgresConversion(name string, was, now column, newType string) string {
+	format := "CAST(CAST(%s AS TEXT) AS " + strings.TrimSuffix(newType, ` COLLATE "C"`) + ")"
+	switch {
+	case isText(was) && isText(now), isNumber(was) && isNumber(now):
+		return ""
+	case was.Type == plan.Date && now.Type == plan.Time:
+		format = "CAST(%s AS TIMESTAMP) AT TIME ZONE 'UTC'"
+	case was.Type == plan.Time && now.Type == plan.Date:
+		format = "CAST(%s AT TIME ZONE 'UTC' AS DATE)"
+	case was.Type == plan.Bool && isNumber(now):
+		format = "CAST(%s AS INTEGER)"
+	case was.Type == plan.Bytes && isText(now):
+		format = "convert_from(%s, 'UTF8')"
+	case now.Type == plan.Bytes:
+		format = "convert_to(CAST(%s AS TEXT), 'UTF8')"
+	case isText(now):
+		format = "CAST(%s AS TEXT)"
+	}
+	return " USING " + fmt.Sprintf(format, name)
+}
