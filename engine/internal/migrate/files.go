@@ -87,7 +87,7 @@ func (f *folder) add(title string, to Schema, up, down steps) {
 		upText += "\n" + heldNotice + hold(up.risks, up.held)
 	}
 	downText := downHint + script(down.live)
-	if len(up.risks)+len(down.risks) > 0 {
+	if len(up.risks)+len(down.risks) > 0 && !down.empty() {
 		downText = downNotice + hold(down.risks, append(down.live, down.held...))
 	}
 	f.added = append(f.added, draft.File{Path: name + ".up.sql", Content: []byte(upText)}, draft.File{Path: name + ".down.sql", Content: []byte(downText)})
