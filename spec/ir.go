@@ -201,6 +201,9 @@ type Requirement struct {
 	// Details are its sub-bullets, scenarios and criteria, other than Examples.
 	Details  []Statement `json:"details,omitempty"`
 	Examples []Example   `json:"examples,omitempty"`
+	// Meanings maps a parameter, or a word of Function, to the field or entity that it stands for.
+	// Parse leaves it empty: the flow fills it from the answers to its notes.
+	Meanings map[string]string `json:"meanings,omitempty"`
 	Pos
 }
 

@@ -107,7 +107,7 @@ var edits = []edit{
 	{"rename a table", "looks like boats renamed", []string{"boats", "vessels"}},
 	{"change a name's case", "looks like colour renamed", []string{"colour", "Colour"}},
 	{"add required columns", "has no default", add("berths INTEGER NOT NULL CHECK (berths > 4), a BOOLEAN NOT NULL, b UUID NOT NULL UNIQUE, c JSON NOT NULL, d BLOB NOT NULL, e DATE NOT NULL, f TEXT NOT NULL")},
-	{"add a link with a default", "its default may refer", add("home INTEGER NOT NULL REFERENCES docks(id) DEFAULT 1")},
+	{"add a link with a default", "its default may refer", add("home INTEGER NULL DEFAULT 1 REFERENCES docks(id)")},
 	{"require", "becomes required", []string{"motto TEXT NULL", "motto TEXT NOT NULL"}},
 	{"shorten", "limited to 10", []string{"VARCHAR(40)", "VARCHAR(10)"}},
 	{"shorten a key that is referred to", "limited to 4", []string{"VARCHAR(8)", "VARCHAR(4)"}},

@@ -42,7 +42,8 @@ func (r renames) findColumns(old, t table) {
 		return slices.IndexFunc(t.Columns, func(other column) bool { return other.Name == c.Name })
 	}
 	alike := func(a, b column) bool {
-		return (a.Type == b.Type || isText(a) && isText(b)) && slices.Contains(old.PrimaryKey, a.Name) == slices.Contains(t.PrimaryKey, b.Name)
+		return (a.Type == b.Type || isText(a) && isText(b)) && (a.References == nil) == (b.References == nil) &&
+			slices.Contains(old.PrimaryKey, a.Name) == slices.Contains(t.PrimaryKey, b.Name)
 	}
 	match(gone, fresh, func(a, b column) { r.columns[[2]string{t.Name, b.Name}] = a.Name },
 		func(a, b column) bool { return strings.EqualFold(a.Name, b.Name) },

@@ -58,7 +58,7 @@ func (b *binder) bind() error {
 }
 
 func bindsToNothing(param *Param) error {
-	return fmt.Errorf("its parameter %s binds to nothing", param.Name)
+	return unboundError{fmt.Errorf("its parameter %s binds to nothing", param.Name), param.Name}
 }
 
 // bindCriteria adds the name's tests to Where. It fills the slots of values to set at the same time.

@@ -165,6 +165,8 @@ type Function struct {
 	Requirements []*Requirement
 	// Reason says why a Stub is one.
 	Reason string
+	// Unbound is the parameter or word of the name that Reason is about, if it is about one.
+	Unbound string
 }
 
 // Writes reports whether the function changes rows.

@@ -18,7 +18,7 @@ func (p *planner) takeParams(r *spec.Requirement, t *Table, stores bool) (params
 	params = make([]*Param, 0, len(r.Params))
 	for i := range r.Params {
 		stated := &r.Params[i]
-		param := &Param{Name: stated.Name, source: stated, terms: termsOf(stated.Name), Optional: stated.Optional || stated.Type.Nullable}
+		param := &Param{Name: stated.Name, source: stated, terms: p.meantParam(r, stated.Name), Optional: stated.Optional || stated.Type.Nullable}
 		name := strings.ToLower(stated.Name)
 		isDatabase := databaseHandles.has(name) && !handle
 		isHandle := (isDatabase || others.has(name)) && stated.Type.Type == ""
@@ -87,7 +87,7 @@ type operand struct {
 }
 
 func (p *planner) readOperand(t *Table, param *Param) operand {
-	if i := slices.IndexFunc(t.Columns, func(c *Column) bool { return c.Field == param.Name }); i >= 0 {
+	if i := slices.IndexFunc(t.Columns, func(c *Column) bool { return c.Field == param.Name && slices.Equal(c.terms, param.terms) }); i >= 0 {
 		return operand{target: target{column: t.Columns[i]}, named: true}
 	}
 	terms := param.terms

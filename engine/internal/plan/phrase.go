@@ -82,9 +82,9 @@ func (p *planner) readName(terms []string) (phrase, error) {
 		return ph, nil
 	}
 	if !named && len(p.Tables) != 1 || len(r.stuck) == 0 {
-		return phrase{}, errors.New("its name mentions no entity of the data model")
+		return phrase{}, unboundError{errors.New("its name mentions no entity of the data model"), p.noun(ways[0].rest)}
 	}
-	return phrase{}, fmt.Errorf("%s in its name binds to nothing", quote(r.stuck[0]))
+	return phrase{}, unboundError{fmt.Errorf("%s in its name binds to nothing", quote(r.stuck[0])), r.stuck[0]}
 }
 
 // readPair reads "add_tag_to_book" and "unlink_book_tags" as changes to the table that joins the two.

@@ -81,7 +81,7 @@ func (p *planner) addFunction(f *Function) {
 
 // derive returns the operation that a signature states, or else a stub.
 func (p *planner) derive(r *Requirement) *Function {
-	terms := termsOf(r.Function)
+	terms := p.meantTerms(r)
 	if f := p.deriveLoadConfig(r, terms); f != nil {
 		return f
 	}

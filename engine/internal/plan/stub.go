@@ -12,7 +12,7 @@ import (
 
 // stub returns a function with the best signature that can be told, for a person or a model to fill in.
 func (p *planner) stub(r *Requirement, terms []string, reason error) *Function {
-	f := &Function{Name: r.Function, Kind: Stub, Reason: reason.Error(), Requirements: []*Requirement{r}}
+	f := &Function{Name: r.Function, Kind: Stub, Reason: reason.Error(), Unbound: unboundIn(reason), Requirements: []*Requirement{r}}
 	var about *mention
 	if mentioned := p.entityMentions(terms); len(mentioned) > 0 {
 		about, f.Table = &mentioned[0], mentioned[0].table
