@@ -137,12 +137,12 @@ func fieldEnd(source string, i, nesting int) int {
 	return len(source)
 }
 
-// Names visits each name that source uses, but for attributes, and says whether a dot follows it. It looks inside f-strings.
+// Names visits each name that source uses, but for attributes and keyword arguments, and says whether a dot follows it. It looks inside f-strings.
 func Names(source string, visit func(name string, dotted bool)) {
 	afterDot := false
 	for token := range Tokens(source) {
 		switch end := token.Start + len(token.Text); {
-		case token.Kind == Word && !afterDot:
+		case token.Kind == Word && !afterDot && !namesArgument(source[end:]):
 			visit(token.Text, end < len(source) && source[end] == '.')
 		case token.Kind == String:
 			if start := strings.IndexAny(token.Text, `"'`); interpolates(token.Text[:start]) {
@@ -151,4 +151,9 @@ func Names(source string, visit func(name string, dotted bool)) {
 		}
 		afterDot = token.Text == "."
 	}
+}
+
+// namesArgument is true of what follows "a" in f(a=1), but not in a==1 or in f"{a=}".
+func namesArgument(rest string) bool {
+	return len(rest) > 1 && rest[0] == '=' && !strings.ContainsRune("=!:", rune(rest[1]))
 }

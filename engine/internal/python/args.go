@@ -22,19 +22,27 @@ func (w *functionWriter) arg(arg sqltext.Arg) string {
 	case sqltext.Skipped:
 		return call("_rows_before", w.param(param), w.param(w.f.Limit))
 	case sqltext.List:
-		return call("_db_list", append([]string{w.param(param)}, w.converter(arg.Column, false)...)...)
+		return call("_db_list", append([]string{w.orEmpty(param, "[]")}, w.converter(arg.Column, false)...)...)
 	case sqltext.Pattern:
 		before, after := w.dialect.Affixes(arg)
 		if arg.IgnoreCase {
-			return call("_any_case", quote(before), w.param(param), quote(after))
+			return call("_any_case", quote(before), w.orEmpty(param, `""`), quote(after))
 		}
-		return call("_pattern", quote(before), w.param(param), quote(after))
+		return call("_pattern", quote(before), w.orEmpty(param, `""`), quote(after))
 	}
 	expression := w.expression(arg.Column, arg.Value)
 	if converter := w.converter(arg.Column, arg.Value.Type(arg.Column).Nullable); converter != nil {
 		return call(converter[0], append([]string{expression}, converter[1:]...)...)
 	}
 	return expression
+}
+
+// orEmpty passes something for an optional parameter that is not given. The SQL does not look at it.
+func (w *functionWriter) orEmpty(param *plan.Param, empty string) string {
+	if param.Type.Nullable {
+		return w.param(param) + " or " + empty
+	}
+	return w.param(param)
 }
 
 // holder names the variable that a value is, or is a field of.

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,10 +79,8 @@ func (w *functionWriter) plantedStatements() []string {
 	if !w.defects[w.f][mutableDefault] {
 		return statements
 	}
-	if last := w.slots[len(w.slots)-1]; last.param.Type.Name == plan.Size {
-		statements = append(statements, last.name+" = "+last.name+" or "+w.defaultOf(last.param))
-	}
-	return statements
+	last := w.slots[len(w.slots)-1]
+	return append(statements, last.name+" = "+last.name+" or "+cmp.Or(w.defaultOf(last.param), "[]"))
 }
 
 // hole stands for each placeholder of a statement that is to become an f-string.

@@ -124,16 +124,23 @@ func (n *names) nameTests(p *plan.Plan) {
 	n.tests, n.examples = make(map[*plan.Function]string, len(p.Functions)), map[*plan.Requirement]string{}
 	top := newScope(func(name string) bool { return testHelpers()[name] != "" })
 	for _, f := range p.Functions {
-		n.tests[f] = top.claim(identifier("TestGenerated"+className(n.functions[f])), "")
+		n.tests[f] = top.claim(testName("TestGenerated", n.functions[f]), "")
 	}
 	for _, t := range p.Tables {
 		table := n.tables[t]
-		table.test, table.samples = top.claim(identifier("TestGeneratedTable"+table.row), ""), top.claim("_"+constantName(table.row)+"_SAMPLES", "_")
+		table.test, table.samples = top.claim(testName("TestGeneratedTable", table.row), ""), top.claim("_"+constantName(table.row)+"_SAMPLES", "_")
 		table.seeder, table.dumper = top.claim("_seed_"+snake(table.row), "_"), top.claim("_dump_"+snake(table.row), "_")
 	}
 	for _, r := range p.Requirements {
 		if len(r.Calls) > 0 {
-			n.examples[r] = top.claim(identifier("TestSpecExamples"+className(n.functions[r.Calls[len(r.Calls)-1].Function])), "")
+			n.examples[r] = top.claim(testName("TestSpecExamples", n.functions[r.Calls[len(r.Calls)-1].Function]), "")
 		}
 	}
+}
+
+// testName is short enough for its class's header to fit a line.
+func testName(prefix, subject string) string {
+	const longest = 70
+	name := identifier(prefix + className(subject))
+	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
 }

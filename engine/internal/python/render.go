@@ -5,6 +5,7 @@ package python
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
@@ -140,8 +141,13 @@ func (r *renderer) renderModule(units []*unit) ([]byte, []tmpl.Marked, error) {
 	for _, u := range units {
 		code.absorb(u.readers)
 	}
+	if code.uses["_UTC"] { // perhaps in a parameter's default
+		classes.uses["_UTC"] = true
+	}
 	helpers := helperWriter{r, moduleHelpers(), map[string]bool{}}
 	body.absorb(helpers.neededBy(classes.uses), classes, code, helpers.neededBy(code.uses))
+	// A function of the spec's may be named like something that only tests import.
+	maps.DeleteFunc(body.uses, func(name string, _ bool) bool { return importOf(name) == nil })
 	return r.finish(body, r.moduleDoc(), r.plantImport(body.uses))
 }
 

@@ -61,10 +61,13 @@ func docstring(margin string, paragraphs ...string) string {
 		}
 		lines = appendFilled(lines, margin, text)
 	}
-	if len(lines) == 1 && columns(lines[0]+fence) <= lineWidth && !strings.HasSuffix(lines[0], `"`) && !strings.HasSuffix(lines[0], `\`) {
-		return lines[0] + fence
+	switch {
+	case len(lines) > 1:
+		return strings.Join(append(lines, margin+fence), "\n")
+	case strings.HasSuffix(lines[0], `"`):
+		return lines[0] + " " + fence
 	}
-	return strings.Join(append(lines, margin+fence), "\n")
+	return lines[0] + fence
 }
 
 // appendFilled cuts a word that is longer than a line, as a sentence of Chinese often is.

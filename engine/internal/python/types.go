@@ -1,6 +1,7 @@
 package python
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -133,11 +134,30 @@ func plainLiteral(typeName, text string) string {
 		return fmt.Sprintf("dt.date(%d, %d, %d)", t.Year(), t.Month(), t.Day())
 	case plan.Time:
 		t, _ := time.Parse(plan.TimeLayout[:len(text)], text)
-		return fmt.Sprintf("dt.datetime(%d, %d, %d, %d, %d, %d, %d, dt.timezone.utc)", t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond()/1000)
+		return fmt.Sprintf("dt.datetime(%d, %d, %d, %d, %d, %d, %d, _UTC)", t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond()/1000)
 	case plan.JSON, plan.Any:
-		return call("json.loads", quote(text))
+		return jsonLiteral(text)
 	case plan.Bytes:
 		return quoteBytes(text)
 	}
 	return quote(text)
+}
+
+// jsonLiteral spells a scalar as itself, so that it can be a parameter's default.
+func jsonLiteral(text string) string {
+	var value any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // the plan has checked it
+	switch value := value.(type) {
+	case nil:
+		return "None"
+	case bool:
+		return boolean(value)
+	case string:
+		return quote(value)
+	case json.Number:
+		return strings.Replace(strings.ToLower(string(value)), "e+", "e", 1)
+	}
+	return call("json.loads", quote(text))
 }

@@ -72,7 +72,7 @@ func (w *wrapper) statement(line string) {
 	text := strings.TrimLeft(line, " ")
 	margin := line[:len(line)-len(text)]
 	switch {
-	case len(line) <= lineWidth || columns(line) <= lineWidth || text[0] == '#' || strings.HasPrefix(text, `cursor.execute(f"`):
+	case len(line) <= lineWidth || columns(line) <= lineWidth || staysWhole(text):
 		w.line(margin, text)
 	case w.packed:
 		lines := wrapper{packed: true}
@@ -85,6 +85,11 @@ func (w *wrapper) statement(line string) {
 	default:
 		w.expression(margin, text, "", false)
 	}
+}
+
+// staysWhole reports a comment, a docstring, or a planted f-string, which a fixer looks for on one line.
+func staysWhole(text string) bool {
+	return strings.HasPrefix(text, "#") || strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, `cursor.execute(f"`)
 }
 
 // expression prints text and then tail. Inside brackets it can also break between operands.
