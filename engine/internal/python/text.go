@@ -127,7 +127,7 @@ func schemaLiterals(statement string) []string {
 		}
 	}
 	lines = append(lines, strings.TrimLeft(statement[start:], "\t"))
-	if whole := quote(strings.Join(lines, "")); columns(indent+indent+whole) <= lineWidth {
+	if whole := quote(strings.Join(lines, "")); columns(indent+whole+",") <= lineWidth {
 		return []string{whole}
 	}
 	for i, line := range lines {

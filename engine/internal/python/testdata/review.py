@@ -66,7 +66,7 @@ def review(path: Path) -> Iterator[tuple[int, str]]:
     source = path.read_text(encoding="utf-8")
     yield from faults(ast.parse(source))
     for number, line in enumerate(source.split("\n"), 1):
-        if len(line) >= 120:
+        if len(line) >= 120 and not re.search(r"\w{80}", line):  # a name cannot be broken
             yield number, "long_line"
 
 
