@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 
+	"coding-agent/engine/internal/answer"
 	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
@@ -27,6 +28,8 @@ type Request struct {
 	// Reset names options that go back to their defaults, whatever the manifest remembers:
 	// "crud", "dialect", "go-module", "module", "seed", "templates" and "tests", or "all" of these.
 	Reset []string
+	// Answers count as if they stood last in the spec's Clarifications. Only Clarify writes them there.
+	Answers []Answer
 }
 
 // Result is a checked draft.
@@ -92,6 +95,8 @@ type run struct {
 	spec   *spec.Spec
 	// keepCRUD is set where the folder has the standard functions, though no option asked for them.
 	keepCRUD bool
+	// answers is nil where no answer names a note.
+	answers *answer.Sheet
 
 	draft        *Draft
 	outlines     []*check.Outline
@@ -112,6 +117,7 @@ func start(e Engine, request Request) (*run, error) {
 
 func (r *run) makeDraft(ctx context.Context) error {
 	r.applyDefaults()
+	r.applyAnswers()
 	made, err := r.engine.Draft(ctx, r.job())
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 // result describes a checked draft, of which files are to be handed over.
 func (r *run) result(files []File) *Result {
 	notes := r.notes()
-	return &Result{Spec: r.spec, Files: files, Notes: notes, Manifest: &protocol.Manifest{
+	return r.settle(&Result{Spec: r.spec, Files: files, Notes: notes, Manifest: &protocol.Manifest{
 		Version:        protocol.ManifestVersion,
 		Module:         r.module(),
 		Strategy:       r.strategy(),
@@ -29,7 +29,7 @@ func (r *run) result(files []File) *Result {
 		DataModel:      r.draft.DataModel,
 		Declarations:   r.declarations(),
 		SpecHashes:     specHashes(r.spec),
-	}}
+	}})
 }
 
 func describeFiles(files []File) []protocol.File {

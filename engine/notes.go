@@ -13,7 +13,9 @@ import (
 )
 
 // notes returns the spec's notes and the engine's, each once and with its id.
-func (r *run) notes() []protocol.Note {
+func (r *run) notes() []protocol.Note { return r.notesWith(r.draft.Notes) }
+
+func (r *run) notesWith(drafted []protocol.Note) []protocol.Note {
 	notes := []protocol.Note{}
 	if r.spec.ModuleGenerated && r.Options.Module == "" {
 		notes = append(notes, protocol.Note{
@@ -26,8 +28,8 @@ func (r *run) notes() []protocol.Note {
 	for _, q := range r.spec.Questions {
 		notes = append(notes, protocol.Note{Kind: protocol.Question, Subject: q.Subject, Message: q.Message, Hint: q.Hint, File: q.File, Line: q.Line})
 	}
-	notes = append(notes, r.draft.Notes...)
-	if r.byTemplate() && len(r.Options.ExtraConstraints) > 0 {
+	notes = append(notes, drafted...)
+	if len(r.Options.ExtraConstraints) > 0 && r.draft != nil && r.byTemplate() {
 		notes = append(notes, protocol.Note{
 			Kind: protocol.Limitation, Subject: "extra_constraints",
 			Message: "Templates cannot follow extra_constraints, so nothing enforces: " + strings.Join(r.Options.ExtraConstraints, "; "),
@@ -36,6 +38,7 @@ func (r *run) notes() []protocol.Note {
 	}
 	seen := make(map[protocol.Note]bool, len(notes))
 	notes = slices.DeleteFunc(notes, func(note protocol.Note) bool {
+		note.Choices = nil
 		repeated := seen[note]
 		seen[note] = true
 		return repeated

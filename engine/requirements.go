@@ -98,6 +98,9 @@ func (d *requirementDigest) of(r *spec.Requirement) string {
 		d.exact('e', example.Function, example.Result, strconv.FormatBool(example.Fails))
 		d.exact('a', example.Args...)
 	}
+	if len(r.Meanings) > 0 {
+		d.exact('m', fmt.Sprint(r.Meanings)) // which prints in the order of the keys
+	}
 	sum := sha256.Sum256(d.text)
 	return hex.EncodeToString(sum[:8])
 }

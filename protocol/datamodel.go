@@ -10,6 +10,12 @@ type Table struct {
 	Indexes    []Index  `json:"indexes,omitempty"`
 }
 
+// Baseline is an earlier data model, which a database may still have.
+type Baseline struct {
+	Dialect   string  `json:"dialect"`
+	DataModel []Table `json:"data_model"`
+}
+
 // Column is one column of a Table. Type is one of the spec's types.
 type Column struct {
 	Name     string `json:"name"`

@@ -70,6 +70,8 @@ type RequestPayload struct {
 	// Reset names options that the output folder's manifest is to forget.
 	Reset            []string `json:"reset,omitempty"`
 	ExtraConstraints []string `json:"extra_constraints,omitempty"`
+	// Answers maps the id of a note or a requirement to its answer, for this run only.
+	Answers map[string]string `json:"answers,omitempty"`
 }
 
 // SpecFile is one document of a spec. Name is used in notes, and is never opened.

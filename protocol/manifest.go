@@ -22,6 +22,10 @@ type Manifest struct {
 	Checks         []Check       `json:"checks"`
 	DataModel      []Table       `json:"data_model"`
 	Declarations   []Declaration `json:"declarations"`
+	// Baseline is what DataModel was before generate replaced it, kept until update has written the migration.
+	Baseline *Baseline `json:"baseline,omitempty"`
+	// Accepted holds the notes that an answer has settled without changing what they say.
+	Accepted []Note `json:"accepted,omitempty"`
 	// SpecHashes covers the parts of the spec that are neither requirements nor in DataModel, by a name for each.
 	SpecHashes map[string]string `json:"spec_hashes,omitempty"`
 	// Conflicts are those that an update left unsettled, and DeletedFiles the generated files that the user deleted.
@@ -91,6 +95,15 @@ type Note struct {
 	// for a spec of several files, and then without its folder.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line"`
+	// Choices is set where the answer is closed, and Answer where the spec has given one.
+	Choices *Choices `json:"choices,omitempty"`
+	Answer  string   `json:"answer,omitempty"`
+}
+
+// Choices are the answers that a note offers. With For, an answer is a list of NAME=VALUE, each for one of those names.
+type Choices struct {
+	For    []string `json:"for,omitempty"`
+	Values []string `json:"values"`
 }
 
 // String returns the message, after the subject unless the message has all its words.
@@ -130,6 +143,8 @@ type Requirement struct {
 	ByHand bool `json:"by_hand,omitempty"`
 	// Tests names the generated tests that run Symbol.
 	Tests []string `json:"tests"`
+	// Accepted is the answer that takes the requirement as it stands, though it is not implemented.
+	Accepted string `json:"accepted,omitempty"`
 	// Hash covers what the requirement says, but not its position or line breaks.
 	Hash string `json:"hash"`
 }

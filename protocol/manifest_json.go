@@ -17,10 +17,16 @@ func (m *Manifest) Encode() ([]byte, error) {
 	writeList(w, "files", m.Files)
 	writeList(w, "notes", m.Notes)
 	writeList(w, "open_questions", m.OpenQuestions)
+	if len(m.Accepted) > 0 {
+		writeList(w, "accepted", m.Accepted)
+	}
 	writeList(w, "requirements", m.Requirements)
 	writeList(w, "planted_defects", m.PlantedDefects)
 	writeList(w, "checks", m.Checks)
 	writeList(w, "data_model", m.DataModel)
+	if m.Baseline != nil {
+		w.member(",", "baseline", m.Baseline)
+	}
 	writeList(w, "declarations", m.Declarations)
 	if len(m.SpecHashes) > 0 {
 		w.member(",", "spec_hashes", m.SpecHashes)

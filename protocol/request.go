@@ -67,7 +67,7 @@ func decodePayload(o *object) RequestPayload {
 		Overwrite: o.flag("overwrite"), Tests: o.flag("tests"), CRUD: o.flag("crud"),
 		Mode: strings.ToLower(strings.TrimSpace(o.text("mode"))), Keep: o.texts("keep"), Take: o.texts("take"),
 		DryRun: *cmp.Or(o.flag("dry_run"), new(false)), Strict: *cmp.Or(o.flag("strict"), new(false)),
-		Reset: o.texts("reset"), ExtraConstraints: o.texts("extra_constraints"),
+		Reset: o.texts("reset"), ExtraConstraints: o.texts("extra_constraints"), Answers: o.answers("answers"),
 		SpecFiles: o.specFiles("spec_files"), InlineFiles: *cmp.Or(o.flag("inline_files"), new(false)), Seed: o.optionalWhole("seed"),
 	}
 }
@@ -154,6 +154,17 @@ func (o *object) texts(key string) (texts []string) {
 		o.read(key, &texts, "a string or a list of strings")
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
+}
+
+func (o *object) answers(key string) (answers map[string]string) {
+	const want = "an object that maps each id to a text that is not empty"
+	o.read(key, &answers, want)
+	for id, text := range answers {
+		if strings.TrimSpace(id) == "" || strings.TrimSpace(text) == "" {
+			o.refuse(key, want)
+		}
+	}
+	return answers
 }
 
 // whole also takes 1.0 and "1", as other languages' encoders write them.

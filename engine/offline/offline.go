@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"coding-agent/engine"
+	"coding-agent/engine/internal/answer"
 	"coding-agent/engine/internal/golang"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/python"
@@ -37,6 +38,7 @@ func (offline) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error)
 	if err != nil {
 		return nil, err
 	}
+	answer.Offer(job.Spec, p)
 	d.Notes = p.Notes
 	if len(d.Defects) > 0 {
 		d.Notes = append(d.Notes, protocol.Note{

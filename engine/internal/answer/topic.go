@@ -1,0 +1,188 @@
+package answer
+
+import (
+	"slices"
+	"strings"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// topic is what a note is about, and how it can be answered.
+type topic struct {
+	protocol.Note
+	items []item
+	// names are those that an answer can set, as in "age=float". A note that has none takes one value.
+	names []string
+	// check returns a value in its one spelling, or "" for one that is not allowed. It is nil where there is no choice.
+	check func(value string) string
+	// take writes a choice into the spec.
+	take func(choice)
+	// form says how to answer, where a list of values does not.
+	form string
+	// stub is the requirement whose function is a stub.
+	stub *spec.Requirement
+	// listsRequirements reports that an acceptance can name some of the items.
+	listsRequirements bool
+	// refusal says why no answer can settle the note.
+	refusal string
+}
+
+// index finds what the subjects of a plan's notes name.
+type index struct {
+	spec      *spec.Spec
+	plan      *plan.Plan
+	tables    map[string]*plan.Table
+	entities  map[string]*spec.Entity
+	functions map[string]*plan.Function
+	// requirements goes by id, in lower case.
+	requirements map[string]*plan.Requirement
+	// marks is nil until the plan is final.
+	marks map[*plan.Requirement]string
+}
+
+func newIndex(s *spec.Spec, p *plan.Plan) *index {
+	x := &index{
+		spec: s, plan: p, tables: make(map[string]*plan.Table, len(p.Tables)), entities: make(map[string]*spec.Entity, len(s.Entities)),
+		functions: make(map[string]*plan.Function, len(s.Requirements)), requirements: make(map[string]*plan.Requirement, len(s.Requirements)),
+	}
+	for _, t := range p.Tables {
+		x.tables[t.Entity] = t
+	}
+	for i := range s.Entities {
+		x.entities[s.Entities[i].Name] = &s.Entities[i]
+	}
+	for _, r := range p.Requirements {
+		x.requirements[strings.ToLower(r.ID)] = r
+		if r.Function != "" && len(r.Functions) > 0 && (x.functions[r.Function] == nil || r.Functions[0].Kind == plan.Stub) {
+			x.functions[r.Function] = r.Functions[0]
+		}
+	}
+	return x
+}
+
+// Offer gives each of the plan's notes its closed choices, where it has any.
+func Offer(s *spec.Spec, p *plan.Plan) {
+	x := newIndex(s, p)
+	for i, note := range p.Notes {
+		p.Notes[i].Choices = x.choicesFor(note).Choices
+	}
+}
+
+// topicOf reads a note's subject: a word of its own, an entity or a field and a word, a function, or a requirement.
+func (x *index) topicOf(note protocol.Note) *topic {
+	t := x.choicesFor(note)
+	t.items = x.itemsOf(t)
+	if len(t.items) == 0 {
+		t.items = []item{{note.Subject, markOf(string(note.Kind), withoutPositions(note.Subject), withoutPositions(note.Message))}}
+	}
+	if note.Subject == "planted defects" || note.Subject == x.plan.Module && strings.Contains(note.Hint, "--profile clean") {
+		t.refusal = "planted defects cannot be accepted; use --profile clean"
+	}
+	return t
+}
+
+func (x *index) choicesFor(note protocol.Note) *topic {
+	t := &topic{Note: note}
+	owner, aspect := cutLast(note.Subject)
+	entityName, fieldName, _ := strings.Cut(owner, ".")
+	entity, table := x.entities[entityName], x.tables[entityName]
+	switch f := x.functions[note.Subject]; {
+	case f != nil && note.Kind != protocol.Limitation && (f.Kind == plan.Stub) == (note.Kind == protocol.Question):
+		x.offerMeanings(t, f)
+	case note.Subject == "storage":
+		t.offerOne(func(v string) { x.spec.Storage.Text = v }, plan.SQLite, plan.Postgres, plan.MySQL)
+	case note.Subject == "module name":
+		x.offerModule(t)
+	case note.Subject == "unmapped requirements":
+		t.listsRequirements, t.Choices = true, &protocol.Choices{Values: []string{elsewhere}}
+		for _, r := range x.unmapped() {
+			t.Choices.For = append(t.Choices.For, r.ID)
+		}
+	case entity == nil || table == nil:
+	case fieldName == "" && note.Kind == protocol.Decision:
+		t.offerForEntity(aspect, entity, table)
+	case fieldOf(entity, fieldName) != nil:
+		x.offerForField(t, aspect, entity, fieldName)
+	}
+	return t
+}
+
+func cutLast(subject string) (owner, aspect string) {
+	at := strings.LastIndexByte(subject, ' ')
+	return subject[:max(at, 0)], subject[at+1:]
+}
+
+func fieldOf(e *spec.Entity, name string) *spec.Field {
+	if i := slices.IndexFunc(e.Fields, func(f spec.Field) bool { return f.Name == name }); i >= 0 {
+		return &e.Fields[i]
+	}
+	return nil
+}
+
+func (x *index) unmapped() []*plan.Requirement {
+	return slices.DeleteFunc(slices.Clone(x.plan.Requirements), func(r *plan.Requirement) bool { return r.Status != protocol.Unmapped })
+}
+
+// itemsOf returns nothing for a note that is about one thing, which its message says in full.
+func (x *index) itemsOf(t *topic) (items []item) {
+	for _, r := range x.requirementsOf(t) {
+		items = append(items, item{r.ID, x.marks[r]})
+	}
+	add := func(name string, facts ...string) {
+		items = append(items, item{name, markOf(append(facts, t.Subject)...)})
+	}
+	entityName, aspect := cutLast(t.Subject)
+	switch table, entity := x.tables[entityName], x.entities[entityName]; {
+	case t.Subject == "endpoints":
+		for _, r := range x.plan.Requirements {
+			if r.Endpoint != nil && r.Function == "" && r.Status != protocol.Unmapped {
+				add(r.ID, r.Endpoint.Method, r.Endpoint.Path)
+			}
+		}
+	case table == nil || entity == nil:
+	case aspect == "rules":
+		for _, rule := range entity.Rules {
+			add("“"+shorten(rule.Text)+"”", rule.Text)
+		}
+	case aspect == "types" || aspect == "links":
+		for _, c := range table.Columns {
+			if slices.Contains(t.names, c.Field) && aspect == "types" {
+				add(c.Field, c.Field, c.Type)
+			} else if slices.Contains(t.names, c.Field) {
+				add(c.Field, c.Field, c.Link.Table.Entity)
+			}
+		}
+	}
+	return items
+}
+
+// requirementsOf returns the requirements whose status the note explains. To accept one is to accept the other.
+func (x *index) requirementsOf(t *topic) []*plan.Requirement {
+	switch {
+	case t.listsRequirements:
+		return x.unmapped()
+	case t.stub != nil:
+		return x.functions[t.Subject].Requirements
+	case t.Kind != protocol.Limitation:
+		return nil
+	}
+	// The message opens with the id, which the subject is not where the id is generated.
+	id, _, isPartial := strings.Cut(t.Message, " is only partly met")
+	if r := x.requirements[strings.ToLower(id)]; r != nil && isPartial {
+		return []*plan.Requirement{r}
+	}
+	return nil
+}
+
+// requirementTopic lets a requirement be answered by its own id. It returns nil for any other id.
+func (x *index) requirementTopic(id string) *topic {
+	for _, spelling := range []string{id, strings.ReplaceAll(id, "_", " ")} {
+		if r := x.requirements[strings.ToLower(spelling)]; r != nil {
+			message := strings.TrimSpace(r.Text + " " + r.Function + " (" + string(r.Status) + ")")
+			return &topic{Note: protocol.Note{ID: strings.ReplaceAll(r.ID, " ", "_"), Message: message}, items: []item{{r.ID, x.marks[r]}}}
+		}
+	}
+	return nil
+}

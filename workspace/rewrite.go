@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Rewrite replaces a document of the user's, such as a spec, provided that it still holds was.
+// The file keeps its permissions, a symbolic link to it stays one, and it is never seen half written.
+func Rewrite(ctx context.Context, name string, was, content []byte) error {
+	target, err := filepath.EvalSymlinks(name)
+	if err == nil {
+		err = rewrite(ctx, target, was, content)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, cause(err))
+	}
+	return nil
+}
+
+func rewrite(ctx context.Context, target string, was, content []byte) error {
+	folder, err := Open(ctx, filepath.Dir(target))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	name := filepath.Base(target)
+	found, mode, err := folder.read(name)
+	switch {
+	case err != nil:
+		return err
+	case !bytes.Equal(found, was):
+		return errors.New("it has changed since it was read, and is left as it is; run the command again")
+	case mode&0o200 == 0:
+		return errors.New("it is read-only; make it writable")
+	}
+	staged := ".coding-agent-" + rand.Text()
+	file, err := folder.root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
+		err = folder.root.Rename(staged, name)
+	}
+	if err != nil {
+		_ = folder.root.Remove(staged)
+	}
+	return err
+}
