@@ -93,8 +93,14 @@ func (r *run) job() Job {
 
 // strategy adds the options to what the engine settled.
 func (r *run) strategy() protocol.Strategy {
-	s, o := r.draft.Strategy, r.Options
-	s.Engine, s.Profile, s.Lang = r.engine.Name(), cmp.Or(s.Profile, o.Profile), o.Lang
+	s := r.withOptions(r.draft.Strategy)
+	s.Engine = r.engine.Name()
+	return s
+}
+
+func (r *run) withOptions(s protocol.Strategy) protocol.Strategy {
+	o := r.Options
+	s.Profile, s.Lang = cmp.Or(s.Profile, o.Profile), o.Lang
 	s.DialectOption, s.CRUDOption, s.Tests = o.Dialect, o.CRUD, !o.NoTests
 	s.ModuleOption, s.GoModule, s.Templates = o.Module, o.GoModule, r.relativeTemplates()
 	s.MaxFileBytes, s.ExtraConstraints, s.Seed = o.MaxFileBytes, o.ExtraConstraints, o.Seed

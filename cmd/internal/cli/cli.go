@@ -86,7 +86,7 @@ func (p *process) run(args []string) (err error) {
 }
 
 func (p *process) app() *cli.App {
-	commands := []*cli.Command{p.generateCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
+	commands := []*cli.Command{p.generateCommand(), p.updateCommand(), p.checkCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
 	commands = append(commands, p.scoreCommand())
 	for _, command := range commands {
 		command.HideHelpCommand = true

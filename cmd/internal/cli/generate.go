@@ -19,12 +19,20 @@ func (p *process) generateCommand() *cli.Command {
 			"generate specs/001-orders --out internal/orders --profile clean --dialect postgres",
 			"generate spec.md --out store --overwrite --verify test"),
 		Flags: withCommonFlags(true,
-			&cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "the output folder `DIR`"},
+			outFlag(),
 			switchFlag("overwrite", "replace existing files, saving edited ones as .bak"),
-			&cli.StringSliceFlag{Name: "reset", Usage: "forget an `OPTION` that the folder remembers: crud, dialect, go-module, module, seed, templates, tests or all"},
+			resetFlag(),
 		),
 		Action: p.generate,
 	}
+}
+
+func outFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: "the output folder `DIR`"}
+}
+
+func resetFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "reset", Usage: "forget an `OPTION` that the folder remembers: crud, dialect, go-module, module, seed, templates, tests or all"}
 }
 
 func (p *process) generate(c *cli.Context) error {
@@ -61,6 +69,9 @@ func (p *process) runTask(c *cli.Context, t task.Task, describe func(o *task.Out
 	}
 	if defects := len(outcome.Manifest.PlantedDefects); defects > 0 {
 		p.log.linef("warning: this code has %s, for a reviewer to find. For code to ship, use --profile clean.", task.Count(defects, "planted defect"))
+	}
+	if err == nil && outcome.Failed() {
+		return errFinding
 	}
 	return err
 }

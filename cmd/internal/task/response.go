@@ -27,6 +27,7 @@ func (o *Outcome) Response() protocol.Response {
 	for _, warning := range o.Spec.Warnings {
 		response.Diagnostics.SpecWarnings = append(response.Diagnostics.SpecWarnings, warning.String())
 	}
+	o.addComparison(&response)
 	if o.OutDir != "" {
 		response.Artifacts = o.artifacts()
 		return response

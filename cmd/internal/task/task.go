@@ -30,37 +30,37 @@ type Task struct {
 	ExtraConstraints []string
 	// Confined keeps what a request reads under the workspace root too.
 	Confined bool
+	Revisit
 }
 
 // Outcome is a task that succeeded.
 type Outcome struct {
 	*engine.Result
 	// OutDir is the folder that was written, after the workspace root was applied.
-	OutDir   string
-	specPath string
-	elapsed  time.Duration
+	OutDir string
+	// Compared is set by an update or a check.
+	Compared *engine.Comparison
+	// FirstSource names the spec's first document.
+	FirstSource string
+	specPath    string
+	elapsed     time.Duration
 }
 
 // Run runs the flow.
 func (t Task) Run(ctx context.Context) (*Outcome, error) {
 	start := time.Now()
-	request, flow := t.request(), engine.Render
+	request := t.request()
 	if t.OutDir != "" {
 		var err error
 		if request.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
 			return nil, err
 		}
-		flow = engine.Generate
 	}
-	chosen, err := chooseEngine(t.Settings)
+	result, compared, err := t.runMode(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	result, err := flow(ctx, chosen, request)
-	if err != nil {
-		return nil, err
-	}
-	return &Outcome{result, request.OutDir, t.SpecPath, time.Since(start)}, nil
+	return &Outcome{result, request.OutDir, compared, t.Sources[0].Name, t.SpecPath, time.Since(start)}, nil
 }
 
 // Locate returns the output folder that dir names, and adds what its manifest remembers to the settings.
@@ -111,6 +111,7 @@ func fromPayload(sources *config.Sources, t Task, p protocol.RequestPayload) (_ 
 		return Task{}, err
 	}
 	t.SpecPath, t.OutDir, t.Overwrite = p.SpecPath, p.OutDir, p.Overwrite == nil || *p.Overwrite
+	t.Revisit = Revisit{Mode: p.Mode, Keep: p.Keep, Take: p.Take, DryRun: p.DryRun, Strict: p.Strict}
 	t.Tests, t.CRUD = cmp.Or(p.Tests, t.Tests), cmp.Or(p.CRUD, t.CRUD)
 	t.Reset, t.ExtraConstraints = slices.Concat(t.Reset, p.Reset), p.ExtraConstraints
 	if t.Sources, err = t.readSpec(p); err == nil && t.Confined {

@@ -25,6 +25,7 @@ type slot struct {
 	from *Source
 	// rank and baseRank are its places in the two drafts.
 	rank, baseRank int
+	draftLine      int
 	// holders are what stands for it on disk: one, unless there is one for each platform, or a block was split.
 	holders []*item
 
@@ -60,14 +61,14 @@ func (m *merger) makeSlots() {
 	counts := map[key]int{}
 	for _, file := range m.Draft {
 		source := cmp.Or(m.draft[file.Path], &Source{})
-		for i := range source.Decls {
+		for i, line := range source.codeLines() {
 			name := source.Decls[i].Name
 			k := key{path.Dir(file.Path), name}
 			if counts[k]++; counts[k] > 1 {
 				name += "#" + strconv.Itoa(counts[k])
 			}
 			s := m.slot(file.Path, name)
-			s.ours, s.from = &source.Decls[i], source
+			s.ours, s.from, s.draftLine = &source.Decls[i], source, line
 		}
 	}
 	for i := range m.Base.Declarations {
@@ -234,14 +235,15 @@ func (m *merger) named(matches func(*slot) bool) (names []string) {
 
 // outcome is not found for a declaration that has left the spec and the folder.
 func (s *slot) outcome() (Outcome, bool) {
-	o := Outcome{Name: s.name, Fate: s.fate, Reason: s.reason, Settled: s.settled, Wanted: s.wanted}
+	o := Outcome{Name: s.name, Fate: s.fate, Reason: s.reason, Settled: s.settled, Wanted: s.wanted, DraftLine: s.draftLine}
 	if s.ours != nil {
 		o.Ours, o.Test = s.ours.Doc+s.ours.Code, s.from.Test
+	} else {
+		o.Test = isTest(s.base.File)
 	}
 	if i := slices.IndexFunc(s.holders, func(it *item) bool { return !it.removed }); i >= 0 {
 		it := s.holders[i]
 		o.File, o.Line, o.CodeLine, o.Code, o.Unfinished = it.file, it.codeLine+it.Offset, it.codeLine, it.Code, it.Unfinished
-		o.Test = o.Test || s.ours == nil && it.origin.Test
 	}
 	return o, !s.forgotten
 }

@@ -73,6 +73,8 @@ type Outcome struct {
 	File           string
 	Line, CodeLine int
 	Code           string
+	// DraftLine is where the code starts in the draft.
+	DraftLine int
 	// Ours is the new draft's text, and Reason completes "NAME …" for a conflict.
 	Ours, Reason string
 	// Settled reports a deletion that the user has confirmed, and Wanted one that generated code still uses.

@@ -26,6 +26,8 @@ func languageOf(name string) Language {
 	return nil
 }
 
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
 // Source is a file in parts, which Join concatenates in the order of their fields.
 type Source struct {
 	Path string

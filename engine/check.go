@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"coding-agent/engine/internal/merge"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/protocol"
+)
+
+// CheckRequest says what to check. Its Overwrite is disregarded, and an option that differs from the manifest's is drift.
+type CheckRequest struct {
+	Request
+	// Strict also counts planted defects, requirements that are not implemented, and open questions.
+	Strict bool
+}
+
+// Check reports whether the code in a folder still answers to the spec. It needs no
+// engine, no network and no toolchain, and writes nothing. Hand edits are not drift.
+//
+// The Manifest that it returns has the spec's present requirements, in order. One that
+// the folder has no code for yet is unmapped.
+func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
+	f, err := revisit(ctx, nil, request.Request)
+	if err != nil {
+		return nil, err
+	}
+	defer f.folder.Close()
+	survey, err := merge.Survey(f.base, f.disk)
+	if err != nil {
+		return nil, err
+	}
+	f.applyDefaults()
+	planned := plan.Build(f.spec, f.job().Options)
+	strategy := f.withOptions(f.base.Strategy)
+	strategy.Dialect, strategy.CRUD = planned.Dialect, planned.CRUD
+	if f.base.Strategy.GenerationMode == "template" {
+		strategy.Profile = f.Options.Profile
+	}
+	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.drift(f.base, planned.DataModel(), strategy)}
+	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts))
+	if request.Strict {
+		c.Problems = append(c.Problems, f.strictFindings(c.Result)...)
+	}
+	c.Problems = append([]protocol.Finding{}, c.Problems...)
+	return c, nil
+}
+
+// asItStands returns the manifest with what the user has done since it was written.
+func (f *revisited) asItStands(outcomes map[string]merge.Outcome) *Result {
+	m := *f.base
+	m.Requirements = statedRequirements(f.spec)
+	for i, was := range matchRequirements(f.base.Requirements, m.Requirements) {
+		now := &m.Requirements[i]
+		if now.Status = protocol.Unmapped; was != nil {
+			traced := *was
+			traced.ID, traced.IDGenerated, traced.Function, traced.Text, traced.Hash = now.ID, now.IDGenerated, now.Function, now.Text, now.Hash
+			traced.Tests = append([]string{}, was.Tests...)
+			*now = traced
+		}
+	}
+	m.Notes = slices.DeleteFunc(slices.Clone(m.Notes), asksForStub(follow(m.Requirements, outcomes)))
+	m.OpenQuestions = openQuestions(m.Notes)
+	unanchored := slices.DeleteFunc(slices.Clone(m.PlantedDefects), func(d protocol.Defect) bool { _, known := outcomes[d.Symbol]; return known })
+	m.PlantedDefects = append(unanchored, findDefects(m.PlantedDefects, outcomes, func(merge.Outcome) bool { return true })...)
+	return &Result{Spec: f.spec, Manifest: &m, Notes: f.withPaths(m.Notes)}
+}
+
+// withPaths undoes withoutPaths.
+func (r *run) withPaths(notes []protocol.Note) []protocol.Note {
+	notes = slices.Clone(notes)
+	for i, note := range notes {
+		for _, source := range r.Sources {
+			if note.Line > 0 && (len(r.Sources) == 1 || filepath.Base(source.Name) == note.File) {
+				notes[i].File = source.Name
+			}
+		}
+	}
+	return notes
+}
+
+// goneFindings lists the requirements whose code is gone, and what else has gone from the package's API since the last update.
+func (f *revisited) goneFindings(survey []merge.Outcome, m *protocol.Manifest) (findings []protocol.Finding) {
+	required, declared := map[string]int{}, map[string]protocol.Declaration{}
+	for i, r := range slices.Backward(m.Requirements) {
+		required[r.Symbol] = i
+	}
+	for _, d := range f.base.Declarations {
+		declared[d.Name] = d
+	}
+	for _, o := range survey {
+		i, isRequired := required[symbolOf(o.Name)]
+		finding := protocol.Finding{Kind: "gone", Subject: symbolOf(o.Name)}
+		switch d := declared[o.Name]; {
+		case o.Fate != merge.Deleted || o.Settled:
+			continue
+		case isRequired:
+			finding.File, finding.Line = f.spec.Requirements[i].File, f.spec.Requirements[i].Line
+			finding.Message = fmt.Sprintf("%s, the code of %s, is gone; restore it with update --take %[3]s, or confirm that with update --keep %[3]s", finding.Subject, m.Requirements[i].ID, argument(o.Name))
+		case !d.Deleted && !o.Test && isPublic(o.Name):
+			finding.File, finding.Message = f.show(d.File), fmt.Sprintf("%s is gone; restore it with update --take %s, or confirm that with update", finding.Subject, argument(o.Name))
+		default:
+			continue
+		}
+		findings = append(findings, finding)
+	}
+	for _, file := range f.base.Files[:min(1, len(f.base.Files))] {
+		if _, exists := f.disk[file.Path]; !exists && !merge.IsSource(file.Path) {
+			findings = append(findings, protocol.Finding{Kind: "gone", Subject: file.Path, Message: file.Path + " is gone; restore it with update --take " + file.Path})
+		}
+	}
+	return findings
+}
+
+func isPublic(declaration string) bool {
+	first, _ := utf8.DecodeRuneInString(declaration[strings.LastIndexAny(declaration, ".(")+1:])
+	return unicode.IsUpper(first)
+}
+
+func (f *revisited) strictFindings(result *Result) (findings []protocol.Finding) {
+	for _, d := range result.Manifest.PlantedDefects {
+		findings = append(findings, protocol.Finding{
+			Kind: "defect", Subject: d.Kind, File: f.show(d.File), Line: d.Line,
+			Message: fmt.Sprintf("a planted defect is left: %s (CWE-%d); run update --profile clean", d.Kind, d.CWE),
+		})
+	}
+	for i, r := range result.Manifest.Requirements {
+		if outcome := r.Status; outcome != protocol.Implemented {
+			at := f.spec.Requirements[i].Pos
+			state := map[protocol.Status]string{protocol.Stub: "a stub", protocol.Partial: "only partly met (partial)", protocol.Unmapped: "without code (unmapped)"}[outcome]
+			findings = append(findings, protocol.Finding{Kind: string(outcome), Subject: r.ID, File: at.File, Line: at.Line, Message: fmt.Sprintf("requirement %s is %s: %s", r.ID, state, gist(r))})
+		}
+	}
+	for _, note := range result.Notes {
+		if note.Kind == protocol.Question && !strings.HasSuffix(note.Subject, " conflict") {
+			findings = append(findings, protocol.Finding{Kind: "question", Subject: note.ID, File: note.File, Line: note.Line, Message: fmt.Sprintf("open question [%s]: %s", note.ID, note)})
+		}
+	}
+	return findings
+}

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/merge"
+	"coding-agent/protocol"
+	"coding-agent/spec"
+)
+
+// judge tells the merge what the hashes cannot: which changes to generated code are
+// only cosmetic, and which changes to the spec matter though the code is the same.
+type judge struct {
+	// oldIDs turns requirements' ids in generated code back into those of the last run.
+	oldIDs *strings.Replacer
+	// reworded holds, by symbol, the earlier hash of a requirement that templates cannot fully meet and that has changed.
+	reworded map[string]string
+	// renamed holds, by its earlier symbol, the present one of a requirement.
+	renamed map[string]string
+	// unchanged holds the symbols whose requirements and data model are as they were.
+	unchanged map[string]bool
+	// replanted holds the declarations from or to which a planted defect has moved.
+	replanted map[string]bool
+}
+
+func newJudge(base *protocol.Manifest, r *run) *judge {
+	j := &judge{reworded: map[string]string{}, renamed: map[string]string{}, unchanged: map[string]bool{}}
+	pending := map[string]string{}
+	for _, conflict := range base.Conflicts {
+		pending[symbolOf(conflict.Symbol)] = conflict.RequirementHash
+		if conflict.RenamedTo != "" {
+			j.renamed[symbolOf(conflict.Symbol)] = conflict.RenamedTo
+		}
+	}
+	strategy := r.strategy()
+	sameSetting := base.Strategy.Profile == strategy.Profile && base.Strategy.Dialect == strategy.Dialect && reflect.DeepEqual(base.DataModel, r.draft.DataModel)
+	var ids []string
+	for i, was := range matchRequirements(base.Requirements, r.requirements) {
+		now := r.requirements[i]
+		if was == nil {
+			continue
+		}
+		ids = append(ids, "("+now.ID+")", "("+was.ID+")")
+		if was.Symbol != "" && now.Symbol != "" && was.Symbol != now.Symbol {
+			j.renamed[was.Symbol] = now.Symbol
+		}
+		written := was.Hash
+		if hash := pending[now.Symbol]; hash != "" {
+			written = hash
+		}
+		if now.Status != protocol.Implemented && !saysTheSame(r.spec.Requirements[i], written) {
+			j.reworded[now.Symbol] = written
+		}
+		_, inConflict := pending[now.Symbol]
+		j.unchanged[now.Symbol] = sameSetting && was.Hash == now.Hash && !inConflict
+	}
+	j.oldIDs, j.replanted = strings.NewReplacer(ids...), replanted(base, r.anchoredDefects())
+	return j
+}
+
+// saysTheSame overlooks examples that were added at the end, since the generated tests hold the user's code to them.
+func saysTheSame(r spec.Requirement, hash string) bool {
+	var digest requirementDigest
+	for digest.of(&r) != hash {
+		if len(r.Examples) == 0 {
+			return false
+		}
+		r.Examples = r.Examples[:len(r.Examples)-1]
+	}
+	return true
+}
+
+func replanted(base *protocol.Manifest, now []protocol.Defect) map[string]bool {
+	kinds := func(defects []protocol.Defect) map[string][]string {
+		bySymbol := map[string][]string{}
+		for _, defect := range defects {
+			bySymbol[defect.Symbol] = append(bySymbol[defect.Symbol], defect.Kind)
+		}
+		return bySymbol
+	}
+	before, after, moved := kinds(base.PlantedDefects), kinds(now), map[string]bool{}
+	for _, symbol := range keysOfBoth(before, after) {
+		moved[symbol] = !slices.Equal(before[symbol], after[symbol])
+	}
+	return moved
+}
+
+func (j *judge) verdict(q merge.Question) (v merge.Verdict) {
+	symbol := symbolOf(q.Name)
+	if q.Obsolete {
+		if renamed := j.renamed[symbol]; renamed != "" {
+			v.Conflict = "was edited by you, and the spec has renamed it to " + renamed
+		}
+		return v
+	}
+	if j.reworded[symbol] != "" {
+		v.Conflict = "was written by you for a requirement that has since changed"
+	}
+	v.Cosmetic = j.unchanged[symbol] && j.replanted[q.Name] || check.Hash([]byte(j.oldIDs.Replace(q.Code))) == q.BaseHash
+	return v
+}
