@@ -21,6 +21,8 @@ type Outline struct {
 	Apart bool
 	// Ignored reports a file that no ordinary build includes.
 	Ignored bool
+	// Alone reports a file that is a namespace of its own, so that nothing can clash with it.
+	Alone bool
 	// Header holds the comments that open the file, and SideEffects the imports made for nothing else.
 	Header, SideEffects []Declaration
 	// PreambleEnd is the offset where the package clause and the imports end.
@@ -109,7 +111,7 @@ func newNameIndex(settled, files []*Outline) *nameIndex {
 }
 
 func (x *nameIndex) visit(file *Outline, record bool) {
-	if file.Ignored {
+	if file.Ignored || file.Alone {
 		return
 	}
 	dir := path.Dir(file.File)

@@ -20,7 +20,7 @@ var python = language{ending: ".py", outline: outlinePython, compile: compilePyt
 // outlinePython needs no Python, so that a manifest is the same with and without it. It finds no errors.
 func outlinePython(file draft.File) (*Outline, []string) {
 	base, source := path.Base(file.Path), string(file.Content)
-	outline := &Outline{File: file.Path, Ignored: true, Test: strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")}
+	outline := &Outline{File: file.Path, Alone: true, Test: strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")}
 	for _, s := range pysource.Split(source) {
 		if s.Form == pysource.Import || s.Form == pysource.Docstring {
 			continue

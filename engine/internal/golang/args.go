@@ -38,7 +38,7 @@ func (w *functionWriter) arg(arg sqltext.Arg) string {
 	case sqltext.Pattern:
 		return w.pattern(arg)
 	}
-	expression, nullable := w.expression(arg.Column, arg.Value), w.valueType(arg.Column, arg.Value).Nullable
+	expression, nullable := w.expression(arg.Column, arg.Value), arg.Value.Type(arg.Column).Nullable
 	if arg.Value.From == plan.NewUUID {
 		return expression
 	}
@@ -63,16 +63,6 @@ func (w *functionWriter) pattern(arg sqltext.Arg) string {
 		text += "+" + stringLiteral(after)
 	}
 	return text
-}
-
-func (w *functionWriter) valueType(c *plan.Column, v plan.Value) plan.Type {
-	switch v.From {
-	case plan.FromParam:
-		return v.Param.Type
-	case plan.FromRow:
-		return plan.TypeOf(c)
-	}
-	return element(plan.TypeOf(c))
 }
 
 // expression spells a value in the column's Go type.

@@ -12,7 +12,7 @@ import (
 func (w *functionWriter) checks() []string {
 	calls := make([]string, len(w.f.Checks))
 	for i, check := range w.f.Checks {
-		value, t := w.expression(check.Column, check.Value), w.valueType(check.Column, check.Value)
+		value, t := w.expression(check.Column, check.Value), check.Value.Type(check.Column)
 		var test string
 		switch {
 		case check.Rule == plan.NotNull:
@@ -39,12 +39,8 @@ func (w *functionWriter) passes(check plan.Check, t plan.Type, value string) str
 		return "utf8.RuneCountInString(" + value + ") <= " + check.Limit
 	case plan.OneOf:
 		return "isOneOf(" + value + ", " + strings.Join(w.enums[check.Column].values, ", ") + ")"
-	case plan.IsNumber:
-		whole, _ := check.Column.Digits()
-		whole = max(whole, plan.WholeDigits)
-		return fmt.Sprintf("decimalFits(%s, %d, %d)", value, whole, plan.WholeDigits+plan.FractionDigits-whole)
-	case plan.FitsDigits:
-		whole, fraction := check.Column.Digits()
+	case plan.IsNumber, plan.FitsDigits:
+		whole, fraction := check.Digits()
 		return fmt.Sprintf("decimalFits(%s, %d, %d)", value, whole, fraction)
 	case plan.ValidUUID:
 		return "uuidSyntax.MatchString(" + value + ")"

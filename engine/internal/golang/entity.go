@@ -18,7 +18,7 @@ func (r *renderer) writeEntity(u *unit) {
 		Enums                                         []enumView
 		Schema                                        []string
 	}{Name: n.row, Key: n.key, Fields: r.structFields(t.Columns), SchemaName: n.schema()}
-	view.Doc = comment("", n.row+" is a row of the table "+t.Name+".", fromSpec(t.Description))
+	view.Doc = comment("", n.row+" is a row of the table "+t.Name+".", describe.FromSpec(t.Description))
 	if n.key != "" {
 		view.KeyFields = r.structFields(t.Key)
 	}
@@ -34,13 +34,6 @@ func (r *renderer) writeEntity(u *unit) {
 		view.Schema = append(view.Schema, schemaLiteral(statement))
 	}
 	u.source.write("go/entity", view)
-}
-
-func fromSpec(description string) string {
-	if description == "" {
-		return ""
-	}
-	return "From the spec: " + describe.Sentence(description)
 }
 
 func (r *renderer) structFields(columns []*plan.Column) string {

@@ -7,6 +7,7 @@ import (
 
 	"coding-agent/engine/internal/describe"
 	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/plant"
 	"coding-agent/engine/internal/sqltext"
 	"coding-agent/engine/internal/tmpl"
 	"coding-agent/internal/words"
@@ -86,17 +87,9 @@ func (w *functionWriter) param(param *plan.Param) string {
 func (r *renderer) writeFunctions(u *unit) {
 	for _, f := range u.functions {
 		view := r.writerFor(f).view()
-		view.Body = u.source.text(bodyTemplate(f), view)
+		view.Body = u.source.text("go/"+f.Template(), view)
 		u.source.write("go/function", view)
 	}
-}
-
-func bodyTemplate(f *plan.Function) string {
-	switch f.Kind {
-	case plan.Count, plan.Exists, plan.Sum, plan.Average:
-		return "go/aggregate"
-	}
-	return "go/" + string(f.Kind)
 }
 
 func (w *functionWriter) view() *functionView {
@@ -151,7 +144,7 @@ func (w *functionWriter) addQueries(v *functionView) {
 		v.Ctx = "context.Background()" + tmpl.Mark(backgroundContext)
 	}
 	if v.Defects[panicValidation] {
-		name := w.param(storedText(f))
+		name := w.param(plant.StoredText(f))
 		w.setup = slices.Insert(w.setup, 0, "if "+name+` == "" {`+"\n\t\tpanic("+strconv.Quote(name+" must not be empty")+")"+tmpl.Mark(panicValidation)+"\n\t}")
 	}
 	v.Setup = w.setup

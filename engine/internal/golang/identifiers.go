@@ -5,31 +5,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"coding-agent/internal/words"
 )
 
-func set(names string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		members := map[string]bool{}
-		for name := range strings.FieldsSeq(names) {
-			members[name] = true
-		}
-		return members
-	})
-}
-
 var (
-	initialisms = set(`acl api ascii cpu css csv db dns eof guid html http https id ip isbn json qps ram rpc sku sla smtp sql ssh tcp tls ttl udp ui uid uri url utf8 uuid vm xml`)
-	predeclared = set(`any append bool byte cap clear close comparable complex complex64 complex128 copy delete error false float32 float64 imag int int8 int16 int32 int64
+	initialisms = words.Set(`acl api ascii cpu css csv db dns eof guid html http https id ip isbn json qps ram rpc sku sla smtp sql ssh tcp tls ttl udp ui uid uri url utf8 uuid vm xml`)
+	predeclared = words.Set(`any append bool byte cap clear close comparable complex complex64 complex128 copy delete error false float32 float64 imag int int8 int16 int32 int64
 		iota len make max min new nil panic print println real recover rune string true uint uint8 uint16 uint32 uint64 uintptr`)
 	// locals are the names that the templates declare inside a function.
-	locals = set(`s ctx err stmt row rows list scan src result n now newKey tx cfg data f i countStmt updateStmt lookupStmt insertErr total`)
+	locals = words.Set(`s ctx err stmt row rows list scan src result n now newKey tx cfg data f i countStmt updateStmt lookupStmt insertErr total`)
 	// specialSuffixes make the go command skip a file on most systems.
-	specialSuffixes = set(`test aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos
+	specialSuffixes = words.Set(`test aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos
 		386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 mips64p32le ppc ppc64 ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm`)
-	devices = set(`con prn aux nul com0 com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt0 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9`)
+	devices = words.Set(`con prn aux nul com0 com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt0 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9`)
 )
 
 func capitalise(word string) string {

@@ -7,6 +7,7 @@ import (
 
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
+	"coding-agent/internal/words"
 )
 
 // driver is what generated tests reach a database with.
@@ -23,7 +24,7 @@ func driverFor(dialect string) driver {
 }
 
 // unusablePaths are the standard library's top folders and the go command's own words.
-var unusablePaths = set(`all archive arena bufio builtin bytes cmd cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash html
+var unusablePaths = words.Set(`all archive arena bufio builtin bytes cmd cmp compress container context crypto database debug embed encoding errors expvar flag fmt go hash html
 	image index internal io iter log main maps math mime net os path plugin reflect regexp runtime simd slices sort std strconv strings structs sync syscall testdata testing text time
 	tool toolchain unicode unique unsafe uuid vendor weak work`)
 
@@ -53,9 +54,9 @@ func (r *renderer) addModule(d *draft.Draft, path string) error {
 	d.Files = append(d.Files,
 		draft.File{Path: "go.mod", Content: []byte(mod)},
 		draft.File{Path: "go.sum", Content: []byte(scratch.text("go/module/"+r.dialect.Name+".sum", nil))})
-	words := strings.Fields(mod)
-	if i := slices.Index(words, driverFor(r.dialect.Name).module); i >= 0 && i+1 < len(words) {
-		d.TestModules = []string{words[i] + "@" + words[i+1]}
+	fields := strings.Fields(mod)
+	if i := slices.Index(fields, driverFor(r.dialect.Name).module); i >= 0 && i+1 < len(fields) {
+		d.TestModules = []string{fields[i] + "@" + fields[i+1]}
 	}
 	return scratch.err
 }

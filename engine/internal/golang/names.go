@@ -41,17 +41,8 @@ func reservedNames(p *plan.Plan) scope {
 		GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`) {
 		taken[name] = true
 	}
-	taken["Config"] = loadsConfig(p)
+	taken["Config"] = p.LoadsConfig()
 	return taken
-}
-
-func loadsConfig(p *plan.Plan) bool {
-	for _, f := range p.Functions {
-		if f.Kind == plan.LoadConfig {
-			return true
-		}
-	}
-	return false
 }
 
 func chooseNames(p *plan.Plan) names {
@@ -75,11 +66,7 @@ func chooseNames(p *plan.Plan) names {
 		n.tables[t] = &tableNames{row: claim(t.Entity, "Row", t.Pos), file: files.claim(fileName(t.Entity), "_table")}
 	}
 	for _, f := range p.Functions {
-		if len(f.Requirements) > 0 {
-			n.functions[f] = claim(f.Name, "Func", f.Requirements[0].Pos)
-		} else {
-			n.functions[f] = claim(f.Name, "Func", f.Table.Pos)
-		}
+		n.functions[f] = claim(f.Name, "Func", f.Pos())
 	}
 	for _, t := range p.Tables {
 		n.nameColumns(t, taken)

@@ -59,7 +59,7 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	if err != nil {
 		return nil, err
 	}
-	d := &draft.Draft{DataModel: r.model, Requirements: r.trace()}
+	d := &draft.Draft{DataModel: r.model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.suite != nil)}
 	for _, f := range files {
 		if f.content != nil {
 			d.Files = append(d.Files, draft.File{Path: f.name, Content: f.content})
@@ -132,24 +132,4 @@ func (r *renderer) renderMain(main *unit, tables []*unit) ([]*file, error) {
 		}
 	}
 	return append(sources, tests...), nil
-}
-
-// trace says what became of each requirement.
-func (r *renderer) trace() []protocol.Requirement {
-	traced := make([]protocol.Requirement, len(r.Requirements))
-	for i, requirement := range r.Requirements {
-		traced[i].Status = requirement.Status
-		for j, f := range requirement.Functions {
-			if j == 0 {
-				traced[i].Symbol = r.functions[f]
-			}
-			if r.suite != nil && f.Kind != plan.Stub {
-				traced[i].Tests = append(traced[i].Tests, r.tests[f])
-			}
-		}
-		if r.suite != nil && len(requirement.Calls) > 0 {
-			traced[i].Tests = append(traced[i].Tests, r.examples[requirement])
-		}
-	}
-	return traced
 }

@@ -1,11 +1,10 @@
 package golang
 
 import (
-	"crypto/sha256"
 	"fmt"
-	"slices"
 
 	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/plant"
 	"coding-agent/engine/internal/sqltext"
 )
 
@@ -22,12 +21,9 @@ type packageView struct {
 
 func (r *renderer) packageView() packageView {
 	name := r.dialect.Name
-	enforces := func(t *plan.Table) bool {
-		return slices.ContainsFunc(t.Columns, func(c *plan.Column) bool { return c.References != nil })
-	}
 	return packageView{
 		Dialect: r.dialect, SQLite: name == plan.SQLite, Postgres: name == plan.Postgres, MySQL: name == plan.MySQL,
-		ForeignKeys: name == plan.SQLite && slices.ContainsFunc(r.Tables, enforces),
+		ForeignKeys: name == plan.SQLite && r.HasForeignKeys(),
 		Driver:      driverFor(name).name, DriverPackage: driverFor(name).importPath, EnvPrefix: r.EnvPrefix(),
 	}
 }
@@ -39,14 +35,13 @@ func (r *renderer) writeStore(main *unit, tables []*unit) {
 		LateKeys []sqltext.LateKey
 		Config   bool
 		Secret   string
-	}{packageView: r.packageView(), Config: loadsConfig(r.Plan)}
+	}{packageView: r.packageView(), Config: r.LoadsConfig()}
 	for _, u := range tables {
 		view.Schemas = append(view.Schemas, r.tables[u.table].schema())
 		view.LateKeys = append(view.LateKeys, u.lateKeys...)
 	}
 	if r.planted {
-		digest := sha256.Sum256([]byte(r.Module))
-		view.Secret = fmt.Sprintf("%s-%x", r.pkg, digest[:14])
+		view.Secret = r.pkg + "-" + plant.Secret(r.Module)
 	}
 	summary := fmt.Sprintf("Package %s implements the spec “%s”.", r.pkg, r.title())
 	if len(tables) > 0 {
