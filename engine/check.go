@@ -36,7 +36,12 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
+	migrations, err := f.migrationFindings()
+	if err != nil {
+		return nil, err
+	}
 	f.applyDefaults()
+	f.applyAnswers()
 	planned := plan.Build(f.spec, f.job().Options)
 	strategy := f.withOptions(f.base.Strategy)
 	strategy.Dialect, strategy.CRUD = planned.Dialect, planned.CRUD
@@ -44,7 +49,7 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 		strategy.Profile = f.Options.Profile
 	}
 	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.drift(f.base, planned.DataModel(), strategy)}
-	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts))
+	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), migrations)
 	if request.Strict {
 		c.Problems = append(c.Problems, f.strictFindings(c.Result)...)
 	}
@@ -66,6 +71,7 @@ func (f *revisited) asItStands(outcomes map[string]merge.Outcome) *Result {
 		}
 	}
 	m.Notes = slices.DeleteFunc(slices.Clone(m.Notes), asksForStub(follow(m.Requirements, outcomes)))
+	m.Notes = slices.DeleteFunc(m.Notes, isMigrationNote)
 	m.OpenQuestions = openQuestions(m.Notes)
 	unanchored := slices.DeleteFunc(slices.Clone(m.PlantedDefects), func(d protocol.Defect) bool { _, known := outcomes[d.Symbol]; return known })
 	m.PlantedDefects = append(unanchored, findDefects(m.PlantedDefects, outcomes, func(merge.Outcome) bool { return true })...)
@@ -131,7 +137,7 @@ func (f *revisited) strictFindings(result *Result) (findings []protocol.Finding)
 		})
 	}
 	for i, r := range result.Manifest.Requirements {
-		if outcome := r.Status; outcome != protocol.Implemented {
+		if outcome := r.Status; outcome != protocol.Implemented && r.Accepted == "" {
 			at := f.spec.Requirements[i].Pos
 			state := map[protocol.Status]string{protocol.Stub: "a stub", protocol.Partial: "only partly met (partial)", protocol.Unmapped: "without code (unmapped)"}[outcome]
 			findings = append(findings, protocol.Finding{Kind: string(outcome), Subject: r.ID, File: at.File, Line: at.Line, Message: fmt.Sprintf("requirement %s is %s: %s", r.ID, state, gist(r))})

@@ -239,6 +239,8 @@ func TestABadAnswerIsReported(t *testing.T) {
 		"decision-boat-types=sails=int":                  "not about “sails”",
 		"decision-boat-types=float":                      "does not say what is to be float",
 		"decision-flag-key=lnad":                         "id, land or colour",
+		"question-mooring_fee=accpet":                    "looks like a slip",
+		"limitation-unmapped-requirements=R7":            "is no choice",
 		"decision-storage=Oracle":                        "sqlite, postgres or mysql",
 		"question-list_docks=twon":                       "id, code and town",
 		"limitation-unmapped-requirements=elsewhere: R1": "names none of R7, R8 and R9",

@@ -25,6 +25,8 @@ type output struct {
 	folder *workspace.Folder
 	// earlier maps each file of the last run to its checksum.
 	earlier map[string]string
+	// stored is the manifest that the folder has, if it can be read.
+	stored []byte
 }
 
 // openOutput reads what the folder's manifest remembers.
@@ -53,6 +55,7 @@ func (o *output) readManifest(data []byte) error {
 	case err != nil:
 		return nil //nolint:nilerr // the folder is then treated as the user's, and nothing in it is lost
 	}
+	o.stored = data
 	for _, file := range manifest.Files {
 		o.earlier[file.Path] = cmp.Or(file.GeneratedSHA256, file.SHA256)
 	}
@@ -67,7 +70,7 @@ func (o *output) write(ctx context.Context) (*Result, error) {
 }
 
 func (o *output) commit(ctx context.Context, result *Result) (*Result, error) {
-	manifest, err := result.Manifest.Encode()
+	manifest, err := encodeKeepingBaseline(result.Manifest, o.stored)
 	if err != nil {
 		return nil, err
 	}

@@ -195,6 +195,8 @@ type update struct {
 	goGet   []string
 	judge   *judge
 	merged  *merge.Result
+	// migrations are the files to add under migrations/.
+	migrations []File
 }
 
 func (u *update) merge() (err error) {

@@ -25,11 +25,17 @@ func (u *update) describe(ctx context.Context) error {
 	defects, conflicts := u.mergedDefects(outcomes), u.conflicts()
 	u.draft.Notes = slices.DeleteFunc(u.draft.Notes, asksForStub(follow(u.requirements, outcomes)))
 	u.draft.Notes = append(u.draft.Notes, u.mergeNotes(defects)...)
+	if err := u.planMigrations(); err != nil {
+		return err
+	}
 	if err := u.checkMerged(ctx); err != nil {
 		return err
 	}
 	u.Result = u.result(files)
 	m := u.Manifest
+	if !u.knowsTables() {
+		keepAsBaseline(baselineOf(u.base), m)
+	}
 	u.GoGet, m.PlantedDefects, m.Conflicts = u.goGet, defects, conflicts
 	m.Declarations, m.DeletedFiles = u.merged.Declarations, u.merged.DeletedFiles
 	ours := slices.DeleteFunc(slices.Clone(u.merged.Files), func(file merge.File) bool { return file.Generated == "" })

@@ -29,6 +29,9 @@ func (u *update) commitMerged(ctx context.Context) error {
 		content := []byte(file.Content)
 		change.Files, change.Merged[file.Path] = append(change.Files, workspace.File{Path: file.Path, Content: content}), file.Generated != checksum(content)
 	}
+	for _, file := range u.migrations {
+		change.Files, change.Merged[file.Path] = append(change.Files, workspace.File(file)), true
+	}
 	change.Files = append(change.Files, workspace.File{Path: protocol.ManifestName, Content: []byte(manifest)})
 	plan, err := u.folder.Prepare(change)
 	if err != nil {
@@ -69,6 +72,9 @@ func (u *update) diff() string {
 			label = nowhere
 		}
 		diff.WriteString(udiff.Unified(label, "b/"+file.Path, merge.Plain(before), merge.Plain(file.Content)))
+	}
+	for _, file := range u.migrations {
+		diff.WriteString(udiff.Unified(nowhere, "b/"+file.Path, "", string(file.Content)))
 	}
 	for _, name := range u.Changes.Removed {
 		diff.WriteString(udiff.Unified("a/"+name, nowhere, merge.Plain(u.disk[name]), ""))

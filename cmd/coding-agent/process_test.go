@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -60,6 +61,14 @@ func generated(t *testing.T, spec string) (string, testenv.Tree) {
 	return dir, testenv.ReadTree(t, dir)
 }
 
+// withoutBaseline reads a folder, less the one line of its manifest that depends on earlier runs.
+func withoutBaseline(t *testing.T, dir string) testenv.Tree {
+	t.Helper()
+	tree := testenv.ReadTree(t, dir)
+	tree["draft_manifest.json"] = regexp.MustCompile(`(?m)^  "baseline": .*\n`).ReplaceAllString(tree["draft_manifest.json"], "")
+	return tree
+}
+
 func TestTwentyProcessesOnOneFolder(t *testing.T) {
 	specs := []string{manyTables(t, 3, "city"), manyTables(t, 9, "town")}
 	dir := filepath.Join(t.TempDir(), "new", "out")
@@ -69,8 +78,8 @@ func TestTwentyProcessesOnOneFolder(t *testing.T) {
 	}
 	processes.Wait()
 	_, first := generated(t, specs[0])
-	if _, second := generated(t, specs[1]); !maps.Equal(testenv.ReadTree(t, dir), first) {
-		second.Expect(t, dir)
+	if _, second := generated(t, specs[1]); !maps.Equal(withoutBaseline(t, dir), first) && !maps.Equal(withoutBaseline(t, dir), second) {
+		t.Errorf("the folder is that of neither spec: %v", slices.Sorted(maps.Keys(withoutBaseline(t, dir))))
 	}
 }
 
@@ -80,7 +89,7 @@ func TestKillingLeavesNoTornFile(t *testing.T) {
 	_, after := generated(t, newSpec)
 	for round := range 8 {
 		killWhileWriting(t, generate(newSpec, dir), dir, time.Duration(round*round)*200*time.Microsecond)
-		for name, content := range testenv.ReadTree(t, dir) {
+		for name, content := range withoutBaseline(t, dir) {
 			if !strings.HasPrefix(name, ".") && content != before[name] && content != after[name] {
 				t.Errorf("%s is torn", name)
 			}

@@ -59,13 +59,16 @@ func (p *printer) names(label string, names []string, verbose bool) {
 // findings prints what is done, what is open, and the notes that matter most.
 func (p *printer) findings(o *task.Outcome, verbose bool) {
 	p.linef("Requirements: %s", o.Tally())
-	var open, checks []string
+	var open, accepted, checks []string
 	for _, requirement := range o.Manifest.Requirements {
-		if requirement.Status != protocol.Implemented {
-			open = append(open, requirement.ID+" ("+string(requirement.Status)+")")
+		if name := requirement.ID + " (" + string(requirement.Status) + ")"; requirement.Accepted != "" {
+			accepted = append(accepted, name)
+		} else if requirement.Status != protocol.Implemented {
+			open = append(open, name)
 		}
 	}
 	p.names("Left open", open, verbose)
+	p.names("Accepted as they are", accepted, verbose)
 	for _, check := range o.Manifest.Checks {
 		checks = append(checks, check.Name+" "+string(check.Status))
 	}
@@ -73,11 +76,15 @@ func (p *printer) findings(o *task.Outcome, verbose bool) {
 	p.notes(o.Notes, verbose)
 }
 
-func (p *printer) notes(all []protocol.Note, verbose bool) {
+func byUrgency(all []protocol.Note) []protocol.Note {
 	urgency := []protocol.NoteKind{protocol.Question, protocol.Limitation, protocol.Decision}
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b protocol.Note) int { return slices.Index(urgency, a.Kind) - slices.Index(urgency, b.Kind) })
-	notes, more := head(all, verbose)
+	return all
+}
+
+func (p *printer) notes(all []protocol.Note, verbose bool) {
+	notes, more := head(byUrgency(all), verbose)
 	if len(notes) > 0 {
 		p.linef("")
 	}

@@ -28,6 +28,7 @@ type Task struct {
 	Tests, CRUD      *bool
 	Reset            []string
 	ExtraConstraints []string
+	Answers          []engine.Answer
 	// Confined keeps what a request reads under the workspace root too.
 	Confined bool
 	Revisit
@@ -73,7 +74,7 @@ func Locate(settings *config.Values, dir string) (string, error) {
 }
 
 func (t Task) request() engine.Request {
-	request := engine.Request{Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset}
+	request := engine.Request{Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset, Answers: t.Answers}
 	request.Options.CRUD, request.Options.ExtraConstraints = t.CRUD, t.ExtraConstraints
 	if t.Settings.Chosen(config.Seed) {
 		request.Reset = append([]string{"seed"}, request.Reset...)
@@ -113,6 +114,7 @@ func fromPayload(sources *config.Sources, t Task, p protocol.RequestPayload) (_ 
 	t.SpecPath, t.OutDir, t.Overwrite = p.SpecPath, p.OutDir, p.Overwrite == nil || *p.Overwrite
 	t.Revisit = Revisit{Mode: p.Mode, Keep: p.Keep, Take: p.Take, DryRun: p.DryRun, Strict: p.Strict}
 	t.Tests, t.CRUD = cmp.Or(p.Tests, t.Tests), cmp.Or(p.CRUD, t.CRUD)
+	t.Answers = sortedAnswers(p.Answers)
 	t.Reset, t.ExtraConstraints = slices.Concat(t.Reset, p.Reset), p.ExtraConstraints
 	if t.Sources, err = t.readSpec(p); err == nil && t.Confined {
 		err = t.confineFolders()

@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/agnivade/levenshtein"
+
 	"coding-agent/engine/internal/plan"
 	"coding-agent/protocol"
 )
@@ -65,6 +67,10 @@ func (t *topic) parse(text string) (reply, error) {
 		return reply{accepts: true}, nil
 	case t.listsRequirements && (strings.Contains(text, "="+elsewhere) || strings.Contains(text, "="+accept)):
 		return t.parseAcceptance(elsewhere + ":" + strings.NewReplacer("="+elsewhere, "", "="+accept, "").Replace(text))
+	case t.listsRequirements && !isProse(text):
+		return reply{}, fmt.Errorf("“%s” is no choice here; answer %s, or “%[2]s: ID, ID” for some of them", shorten(text), elsewhere)
+	case t.check == nil && (isSlipFor(accept, text) || isSlipFor(elsewhere, text)):
+		return reply{}, fmt.Errorf("“%s” looks like a slip for %s or %s", shorten(text), accept, elsewhere)
 	case t.check == nil:
 		return reply{}, nil
 	}
@@ -74,6 +80,12 @@ func (t *topic) parse(text string) (reply, error) {
 		return reply{}, nil
 	}
 	return r, err
+}
+
+// isSlipFor keeps a mistyped acceptance from passing for an answer in words.
+func isSlipFor(word, text string) bool {
+	typed, _ := cutColon(strings.ToLower(text))
+	return strings.HasPrefix(typed, word[:2]) && len(typed) <= len(word)+1 && typed != "access" && levenshtein.ComputeDistance(typed, word) <= 2
 }
 
 func isProse(text string) bool {

@@ -56,7 +56,7 @@ func TestRowsAreReadWhole(t *testing.T) {
 	must(0, after.CreateSchema(ctx))
 	got := must(json.Marshal([]any{
 		must(after.ListPiers(ctx, 0, 0)), must(after.ListFerries(ctx, 0, 0)),
-		must(after.GetFerryByFare(ctx, "12.50")).ID, must(after.CreateFerry(ctx, pier, "0.0001", "laid up", 1, []byte{2}, nil, 2)),
+		must(after.GetFerryByFare(ctx, "12.50")).ID, must(after.CreateFerry(ctx, pier, "0.0001", "laid up", 1, []byte{2}, "new", 2)),
 	}))
 	const want = `[[{"id":1,"title":"North","lit":true,"opened":"1999-12-31T00:00:00Z"}],` +
 		`[{"id":1,"pier_id":1,"fare":"12.5000","state":"out","deck":7,"badge":"AP8=","motto":"l'été 海","crew":2},` +

@@ -1,0 +1,43 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"coding-agent/engine"
+	"coding-agent/engine/offline"
+	"coding-agent/workspace"
+)
+
+// Clarify adds answers to the spec on disk, and to the task's Sources. It returns the file that it changed, if any.
+// The notes are the offline engine's whatever the settings say, so that no answer costs a model's time.
+func (t *Task) Clarify(ctx context.Context, answers ...engine.Answer) (c *engine.Clarification, changed string, err error) {
+	request := t.request()
+	if request.Answers = answers; t.OutDir != "" {
+		if request.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
+			return nil, "", err
+		}
+	}
+	if c, err = engine.Clarify(ctx, offline.New(), request); err != nil {
+		return nil, "", err
+	}
+	for i, source := range c.Sources {
+		if was := t.Sources[i].Data; !bytes.Equal(was, source.Data) {
+			if err := workspace.Rewrite(ctx, source.Name, was, source.Data); err != nil {
+				return nil, "", err
+			}
+			changed = source.Name
+		}
+	}
+	t.Sources = c.Sources
+	return c, changed, nil
+}
+
+func sortedAnswers(byID map[string]string) (answers []engine.Answer) {
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		answers = append(answers, engine.Answer{ID: id, Text: byID[id]})
+	}
+	return answers
+}

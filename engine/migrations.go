@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"coding-agent/engine/internal/migrate"
+	"coding-agent/protocol"
+)
+
+// baselineOf returns the schema that a database has if it is up to date with the folder's migrations.
+func baselineOf(m *protocol.Manifest) migrate.Schema {
+	if m.Baseline != nil {
+		return migrate.Schema{Dialect: m.Baseline.Dialect, Tables: m.Baseline.DataModel}
+	}
+	return migrate.Schema{Dialect: m.Strategy.Dialect, Tables: m.DataModel}
+}
+
+func keepAsBaseline(s migrate.Schema, m *protocol.Manifest) {
+	if m.Baseline = nil; len(s.Tables) > 0 && !s.Same(baselineOf(m)) {
+		m.Baseline = &protocol.Baseline{Dialect: s.Dialect, DataModel: s.Tables}
+	}
+}
+
+// encodeKeepingBaseline encodes a manifest that replaces the stored one with no migration between them.
+func encodeKeepingBaseline(m *protocol.Manifest, stored []byte) ([]byte, error) {
+	m.Baseline = nil
+	encoded, err := m.Encode()
+	if err != nil || stored == nil || bytes.Equal(encoded, stored) {
+		return encoded, err
+	}
+	// Most runs change no table, and a large manifest is slow to decode.
+	differs := func(key string) bool { return gjson.GetBytes(encoded, key).Raw != gjson.GetBytes(stored, key).Raw }
+	if !slices.ContainsFunc([]string{"strategy.dialect", "data_model", "baseline"}, differs) {
+		return encoded, nil
+	}
+	if earlier, err := protocol.DecodeManifest(stored); err == nil {
+		keepAsBaseline(baselineOf(earlier), m)
+	}
+	return m.Encode()
+}
+
+// readMigrations returns the folder's migrations, with the content of the up files.
+func (f *revisited) readMigrations() ([]File, error) {
+	names, err := f.folder.Names(migrate.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	slices.Sort(names)
+	files := make([]File, len(names))
+	for i, name := range names {
+		files[i].Path = path.Join(migrate.Dir, name)
+		if err == nil && strings.HasSuffix(name, ".up.sql") && !strings.HasPrefix(name, ".") {
+			files[i].Content, err = f.folder.ReadFile(files[i].Path)
+		}
+	}
+	return files, err
+}
+
+// knowsTables is false for a draft that a model wrote whole, whose empty data model does not mean that the tables are gone.
+func (r *run) knowsTables() bool { return len(r.draft.DataModel) > 0 || r.byTemplate() }
+
+// planMigrations finds the files to add, and asks about what they and the earlier ones hold.
+func (u *update) planMigrations() error {
+	existing, err := u.readMigrations()
+	if err == nil && u.knowsTables() {
+		u.migrations, err = migrate.Next(baselineOf(u.base), migrate.Schema{Dialect: u.draft.Strategy.Dialect, Tables: u.draft.DataModel}, existing)
+	}
+	for _, note := range migrate.Unsettled(append(existing, u.migrations...)) {
+		note.File, note.Line = "", 0 // a note's place is in the spec, and its hint names the file
+		u.draft.Notes = append(u.draft.Notes, note)
+	}
+	return err
+}
+
+func isMigrationNote(note protocol.Note) bool {
+	return note.Kind == protocol.Question && note.Line == 0 && strings.HasPrefix(note.Subject, "migration ")
+}
+
+// migrationFindings reads the files as they are now, so settling one needs no update.
+func (f *revisited) migrationFindings() (findings []protocol.Finding, err error) {
+	existing, err := f.readMigrations()
+	for _, note := range migrate.Unsettled(existing) {
+		findings = append(findings, protocol.Finding{
+			Kind: "migration", Subject: note.Subject, File: f.show(note.File), Line: note.Line,
+			Message: fmt.Sprintf("a migration is not settled: %s %s", note.Message, note.Hint),
+		})
+	}
+	if f.base.Baseline == nil || len(f.base.DataModel) == 0 || !migrate.Started(existing) || err != nil {
+		return findings, err
+	}
+	missing, err := migrate.Next(baselineOf(f.base), migrate.Schema{Dialect: f.base.Strategy.Dialect, Tables: f.base.DataModel}, existing)
+	if len(missing) > 0 {
+		findings = append(findings, protocol.Finding{
+			Kind: "migration", Subject: migrate.Dir, Message: "generate has changed the data model since the last migration; run update to write the next one",
+		})
+	}
+	return findings, err
+}
