@@ -28,15 +28,16 @@ func (r *run) anchoredDefects() []protocol.Defect {
 			continue
 		}
 		all := outlines[defect.File].Declarations
+		holder := check.Declaration{Name: merge.Opening, Line: 1}
 		if at := sort.Search(len(all), func(i int) bool { return all[i].Line > defect.Line }); at > 0 {
-			holder := all[at-1]
-			line := contents[defect.File][holder.CodeStart:]
-			for range defect.Line - holder.Line {
-				_, line, _ = bytes.Cut(line, []byte("\n"))
-			}
-			line, _, _ = bytes.Cut(line, []byte("\n"))
-			defects[i].Symbol, defects[i].LineHash = holder.Name, lineHash(line)
+			holder = all[at-1]
 		}
+		line := contents[defect.File][holder.CodeStart:]
+		for range defect.Line - holder.Line {
+			_, line, _ = bytes.Cut(line, []byte("\n"))
+		}
+		line, _, _ = bytes.Cut(line, []byte("\n"))
+		defects[i].Symbol, defects[i].LineHash = holder.Name, lineHash(line)
 	}
 	return defects
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -99,6 +98,6 @@ func (j *judge) verdict(q merge.Question) (v merge.Verdict) {
 	if j.reworded[symbol] != "" {
 		v.Conflict = "was written by you for a requirement that has since changed"
 	}
-	v.Cosmetic = j.unchanged[symbol] && j.replanted[q.Name] || check.Hash([]byte(j.oldIDs.Replace(q.Code))) == q.BaseHash
+	v.Cosmetic = j.unchanged[symbol] && j.replanted[q.Name] || q.HashOf(j.oldIDs.Replace(q.Code)) == q.BaseHash
 	return v
 }

@@ -21,6 +21,9 @@ import (
 // import the rest of its module. main is the main source file, and drivers are the modules,
 // as "path@version", that generated tests import for their side effect.
 func InPlace(ctx context.Context, dir, main string, changes map[string][]byte, drivers []string) (protocol.Check, error) {
+	if languageOf(main) == &python {
+		return pythonInPlace(ctx, changes)
+	}
 	if languageOf(main) != &golang {
 		return skip(Build, noChecker), nil
 	}

@@ -3,8 +3,6 @@ package check
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os/exec"
 	"path"
@@ -13,33 +11,56 @@ import (
 
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/pysource"
+	"coding-agent/internal/parallel"
 )
 
 var python = language{ending: ".py", outline: outlinePython, compile: compilePython, uses: pythonUses, build: buildPython, test: testPython}
 
 // outlinePython needs no Python, so that a manifest is the same with and without it. It finds no errors.
 func outlinePython(file draft.File) (*Outline, []string) {
-	base, source := path.Base(file.Path), string(file.Content)
-	outline := &Outline{File: file.Path, Alone: true, Test: strings.HasPrefix(base, "test_") || strings.HasSuffix(base, "_test.py")}
-	for _, s := range pysource.Split(source) {
-		if s.Form == pysource.Import || s.Form == pysource.Docstring {
-			continue
+	return OutlinePython(file.Path, pysource.Read(string(file.Content))), nil
+}
+
+// IsPythonTest reports a file that a test runner would collect.
+func IsPythonTest(name string) bool {
+	return strings.HasPrefix(path.Base(name), "test_") && path.Ext(name) == ".py" || strings.HasSuffix(name, "_test.py")
+}
+
+// OutlinePython hashes a function's docstring apart from its code. Its SideEffects are the modules that are imported and never named.
+func OutlinePython(name string, f *pysource.File) *Outline {
+	o := &Outline{File: name, Alone: true, Test: IsPythonTest(name), PreambleEnd: f.PreambleEnd, Declarations: make([]Declaration, len(f.Declarations))}
+	for i, part := range f.Header {
+		record := HeaderRecord(i + 1)
+		if part.Docstring {
+			record = DocRecord
 		}
-		sum := sha256.Sum256(file.Content[s.Start:s.End])
-		outline.Declarations = append(outline.Declarations, Declaration{Name: s.Name, Line: s.Line, Hash: hex.EncodeToString(sum[:8]), Function: s.Form == pysource.Function})
+		o.Header = append(o.Header, Declaration{Name: record, Hash: Hash([]byte(strings.TrimSpace(f.Source[part.Start:part.End]))), End: part.End})
 	}
-	if !outline.Test {
+	_ = parallel.For(len(f.Declarations), func(i int) error { // never fails
+		d := f.Declarations[i]
+		o.Declarations[i] = Declaration{Name: d.Name, Line: d.Line, Hash: Hash(pysource.Canonical(f.Code(d))), Start: d.Start, CodeStart: d.Code, End: d.End, Function: d.Form == pysource.Function}
+		if doc := f.Doc(d); doc != "" {
+			o.Declarations[i].Doc = Hash([]byte(doc))
+		}
+		return nil
+	})
+	for _, imported := range f.Imports {
+		if imported.Member == "" && !strings.Contains(f.Source[f.PreambleEnd:], imported.Name()+".") {
+			o.SideEffects = append(o.SideEffects, Declaration{Name: ImportRecord(imported.Module), Hash: Hash([]byte(imported.Module))})
+		}
+	}
+	if !o.Test {
 		// Other files reach all that a module declares through its name.
-		outline.Names = []Name{{strings.TrimSuffix(base, ".py"), 1}}
+		o.Names = []Name{{strings.TrimSuffix(path.Base(name), ".py"), 1}}
 	}
-	return outline, nil
+	return o
 }
 
 func pythonUses(file draft.File, names map[string]bool, _ string) string {
-	for line := range pysource.Lines(string(file.Content)) {
-		for _, token := range line.Tokens {
-			if first := line.Tokens[0].Text; names[token.Text] && (first == "import" || first == "from") {
-				return token.Text
+	for _, imported := range pysource.Imports(string(file.Content)) {
+		for name := range strings.SplitSeq(imported.Module+"."+imported.Member, ".") {
+			if names[name] {
+				return name
 			}
 		}
 	}

@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/protocol"
 )
 
 // tooOld is what the scripts print in place of any result.
@@ -18,7 +23,7 @@ if sys.version_info < (3, 10): sys.exit("` + tooOld + `")
 `
 
 // namesScript does for Python what a build does for Go, and runs none of the draft's code:
-// it finds the global names that nothing defines, and the imports that nothing provides.
+// it finds the global names that nothing defines, and, unless its first argument is empty, the imports that nothing provides.
 const namesScript = versionGuard + `
 import ast, builtins, importlib.util, os, symtable, tokenize
 def tables(table):
@@ -26,8 +31,9 @@ def tables(table):
     for child in table.get_children():
         yield from tables(child)
 problems = []
-own = {part.removesuffix(".py") for name in sys.argv[1:] for part in name.split("/")}
-for name in sys.argv[1:]:
+imports, *names = sys.argv[1:]
+own = {part.removesuffix(".py") for name in names for part in name.split("/")}
+for name in names:
     with tokenize.open(name) as file:
         source = file.read()
     tree, top = ast.parse(source, name), symtable.symtable(source, name, "exec")
@@ -48,7 +54,7 @@ for name in sys.argv[1:]:
         if isinstance(node, ast.ImportFrom) and not node.level:
             modules = [node.module]
         for module in (m.partition(".")[0] for m in modules):
-            if module not in own and importlib.util.find_spec(module) is None:
+            if imports and module not in own and importlib.util.find_spec(module) is None:
                 problems.append((name, node.lineno, "no module named " + module + " is installed"))
 for problem in sorted(set(problems)):
     print("{}:{}: {}".format(*problem))
@@ -85,7 +91,36 @@ func runPython(ctx context.Context, copied *scratch, script string, args ...stri
 }
 
 func buildPython(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
-	var names []string
+	return findNames(ctx, copied, "imports")
+}
+
+// pythonInPlace passes over imports, since the folder's other files and the user's environment may provide them.
+func pythonInPlace(ctx context.Context, changes map[string][]byte) (protocol.Check, error) {
+	var files []draft.File
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		if changes[name] != nil && path.Ext(name) == ".py" {
+			files = append(files, draft.File{Path: name, Content: []byte(strings.ReplaceAll(strings.TrimPrefix(string(changes[name]), "\ufeff"), "\r\n", "\n"))})
+		}
+	}
+	if skipped, problems := compilePython(files); skipped != "" {
+		return skip(Build, skipped), nil
+	} else if len(problems) > 0 {
+		return protocol.Check{Name: Build, Status: protocol.Failed, Detail: failure(Build, problems).Errors}, nil
+	}
+	copied, err := newScratch(ctx, Host{}, files)
+	if err != nil {
+		return protocol.Check{}, err
+	}
+	defer copied.remove()
+	_, problems, err := findNames(ctx, copied, "")
+	if problems != "" {
+		return protocol.Check{Name: Build, Status: protocol.Failed, Detail: copied.scrub(problems)}, err
+	}
+	return protocol.Check{Name: Build, Status: protocol.Passed}, err
+}
+
+func findNames(ctx context.Context, copied *scratch, imports string) (skipped, problems string, err error) {
+	names := []string{imports}
 	for _, file := range copied.files {
 		if path.Ext(file.Path) == ".py" {
 			names = append(names, file.Path)

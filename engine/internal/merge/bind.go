@@ -13,7 +13,7 @@ import (
 	"coding-agent/protocol"
 )
 
-// key is a name in a folder, since declarations are matched across its files.
+// key is a name in a folder, since declarations are matched across its files. In Python, dir is one file.
 type key struct{ dir, name string }
 
 // slot is one generated declaration, of the last draft or the new one or both.
@@ -49,7 +49,7 @@ type item struct {
 }
 
 func (m *merger) slot(file, name string) *slot {
-	k := key{path.Dir(file), name}
+	k := key{scopeOf(file), name}
 	if m.byKey[k] == nil {
 		m.byKey[k] = &slot{key: k, rank: len(m.slots)}
 		m.slots = append(m.slots, m.byKey[k])
@@ -63,7 +63,7 @@ func (m *merger) makeSlots() {
 		source := cmp.Or(m.draft[file.Path], &Source{})
 		for i, line := range source.codeLines() {
 			name := source.Decls[i].Name
-			k := key{path.Dir(file.Path), name}
+			k := key{scopeOf(file.Path), name}
 			if counts[k]++; counts[k] > 1 {
 				name += "#" + strconv.Itoa(counts[k])
 			}
@@ -105,7 +105,7 @@ func (m *merger) bind() {
 	}
 	var unknown []*item
 	for _, it := range m.readItems() {
-		if s := byHash[key{path.Dir(it.file), it.Hash}]; s != nil {
+		if s := byHash[key{scopeOf(it.file), it.Hash}]; s != nil {
 			s.hold(it)
 		} else {
 			unknown = append(unknown, it)
@@ -113,13 +113,13 @@ func (m *merger) bind() {
 	}
 	for _, it := range unknown {
 		for _, name := range it.Names {
-			if s := byName[key{path.Dir(it.file), name}]; s != nil {
+			if s := byName[key{scopeOf(it.file), name}]; s != nil {
 				s.hold(it)
 			}
 		}
 	}
 	for _, it := range unknown {
-		if s := m.byKey[key{path.Dir(it.file), it.Name}]; s != nil && it.slot == nil && len(it.Names) > 0 && len(s.holders) == 0 && s.base != nil && !s.base.Deleted {
+		if s := m.byKey[key{scopeOf(it.file), it.Name}]; s != nil && it.slot == nil && len(it.Names) > 0 && len(s.holders) == 0 && s.base != nil && !s.base.Deleted {
 			s.hold(it)
 		}
 	}

@@ -2,7 +2,6 @@ package merge
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -70,7 +69,7 @@ func (m *merger) judge(s *slot) Verdict {
 	}
 	q := Question{Name: s.name, BaseHash: s.base.Hash, Obsolete: s.ours == nil}
 	if s.ours != nil {
-		q.Code, q.Hash = s.ours.Code, s.ours.Hash
+		q.Code, q.Hash, q.HashOf = s.ours.Code, s.ours.Hash, languageOf(s.from.Path).Hash
 	}
 	return m.Judge(q)
 }
@@ -91,7 +90,7 @@ func (m *merger) decideHeld(s *slot) {
 			m.move(s, it)
 		}
 		if s.reason == "" && !s.docEdited(it) && it.slot == s && it.DocHash != s.ours.DocHash {
-			it.Doc, it.DocHash = s.ours.Doc, s.ours.DocHash
+			it.takeDoc(s.ours)
 		}
 		it.ours = s.fate == Generated
 	}
@@ -128,7 +127,8 @@ func (m *merger) takeOurs(s *slot) {
 			m.Saved[it.origin.Path] = true
 		}
 		if it.removed = placed || it.slot != s || it.origin.Apart || it.origin.Test != s.from.Test; !it.removed {
-			it.Doc, it.DocHash, it.ours, placed = s.ours.Doc, s.ours.DocHash, true, true
+			it.takeDoc(s.ours)
+			it.ours, placed = true, true
 			if s.base != nil && it.file == s.base.File {
 				it.file = cmp.Or(m.homes[s.from.Path], it.file)
 			}
@@ -171,9 +171,9 @@ func (it *item) code() *Decl {
 
 // uses adds the names that the item takes from its package. Tests outside it take them as members.
 func (it *item) uses(into map[key]bool) {
-	dir := path.Dir(it.file)
+	dir := scopeOf(it.file)
 	for _, name := range it.code().Uses {
-		into[key{dir, name}] = true
+		into[usedKey(dir, name)] = true
 		if it.origin != nil && it.origin.Outside {
 			into[key{dir, strings.TrimPrefix(name, ".")}] = true
 		}
@@ -196,7 +196,7 @@ func (m *merger) declared() map[key]bool {
 	for _, it := range m.items {
 		if !it.removed && (it.origin == nil || !it.origin.Outside || it.slot != nil) {
 			for _, name := range it.code().Names {
-				declared[key{path.Dir(it.file), name}] = true
+				declared[key{scopeOf(it.file), name}] = true
 			}
 		}
 	}
@@ -275,14 +275,14 @@ func (m *merger) withholdTests() {
 
 func withhold(it *item, missing map[key]string, theirs map[key]bool) bool {
 	s := it.slot
-	cause := slices.IndexFunc(s.ours.Uses, func(name string) bool { return missing[key{s.dir, name}] != "" })
+	cause := slices.IndexFunc(s.ours.Uses, func(name string) bool { return missing[usedKey(s.dir, name)] != "" })
 	if cause < 0 || slices.ContainsFunc(it.spellings(), func(name string) bool { return theirs[key{s.dir, name}] }) {
 		return false
 	}
 	if s.docEdited(it) {
 		it.Lead += it.Doc
 	}
-	it.removed, s.fate, s.reason = true, Withheld, missing[key{s.dir, s.ours.Uses[cause]}]
+	it.removed, s.fate, s.reason = true, Withheld, missing[usedKey(s.dir, s.ours.Uses[cause])]
 	for _, name := range s.ours.spellings() {
 		missing[key{s.dir, name}] = s.reason
 	}

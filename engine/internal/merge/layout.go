@@ -146,9 +146,10 @@ func (s *Source) fill(items []*item, current *Source) (placed []*item) {
 		}
 		inPlace := next < len(current.Decls) && current.Decls[next].Code == it.Code
 		if code := it.code(); code != &it.Decl {
-			lead, doc := it.Lead, it.Doc
+			was := it.Decl
 			it.Decl, inPlace = *code, false
-			it.Lead, it.Doc = lead, doc
+			it.Lead = was.Lead
+			it.takeDoc(&was)
 		}
 		if undisturbed = undisturbed && inPlace; !undisturbed {
 			it.Lead = apart(comments, onNewLine(it.Lead))
@@ -221,6 +222,9 @@ func (m *merger) mergeHeader(current, ours *Source) (header []Decl) {
 
 // packageFor returns the package that a file is to be in.
 func (m *merger) packageFor(file *Source) string {
+	if isPython(file.Path) {
+		return ""
+	}
 	dir := path.Dir(file.Path)
 	onDisk := m.packageOnDisk(dir)
 	if m.disk[file.Path] == nil && !m.Repackage {

@@ -11,6 +11,7 @@ import (
 
 	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/pysource"
 	"coding-agent/internal/parallel"
 	"coding-agent/protocol"
 )
@@ -39,6 +40,8 @@ type Question struct {
 	Name string
 	// BaseHash is that of the last draft's code. Code is the new draft's, and Hash its hash.
 	BaseHash, Code, Hash string
+	// HashOf hashes other code in the same way.
+	HashOf func(code string) string
 	// Obsolete reports that the new draft lacks the declaration.
 	Obsolete bool
 }
@@ -128,10 +131,15 @@ type merger struct {
 
 // Merge returns what the folder should come to hold. It fails if a source file does not parse.
 func Merge(in Input) (*Result, error) {
+	gone, err := followModule(&in)
+	if err != nil {
+		return nil, err
+	}
 	m, err := read(in)
 	if err != nil {
 		return nil, err
 	}
+	m.Removed = gone
 	if err := m.resolveSymbols(); err != nil {
 		return nil, err
 	}
@@ -200,8 +208,8 @@ func read(in Input) (*merger, error) {
 	texts := maps.Clone(in.Disk)
 	for name, text := range texts {
 		texts[name] = Plain(text)
-		if _, ours := m.owned[name]; !ours && m.draft[name] == nil && strings.HasPrefix(path.Base(name), "_") && path.Ext(name) == ".go" {
-			delete(texts, name) // no build reads it
+		if _, ours := m.owned[name]; !ours && m.draft[name] == nil && m.standsAside(name, text) {
+			delete(texts, name)
 		}
 	}
 	m.disk, err = splitAll(texts, func(name string) *Source {
@@ -216,6 +224,17 @@ func read(in Input) (*merger, error) {
 	m.makeSlots()
 	m.bind()
 	return m, nil
+}
+
+// standsAside reports a file of the user's that no build of ours reads, or a broken script that need not stop the merge.
+func (m *merger) standsAside(name, text string) bool {
+	if len(m.Base.Files) > 0 && isPython(name) != isPython(m.Base.Files[0].Path) {
+		return true
+	}
+	if isPython(name) {
+		return pysource.Fault(text) != nil
+	}
+	return strings.HasPrefix(path.Base(name), "_")
 }
 
 // splitAll splits the source files among texts, but for those that known has split already.
@@ -245,6 +264,7 @@ func (m *merger) report() {
 			m.Declarations = append(m.Declarations, record)
 		}
 	}
+	m.reportOpening()
 	for _, file := range m.Draft {
 		if source := m.draft[file.Path]; source != nil {
 			m.Declarations = append(m.Declarations, source.extras()...)

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"coding-agent/engine/internal/check"
 )
 
 // Language cuts source files into parts. Join puts them together again.
@@ -17,16 +19,39 @@ type Language interface {
 	Split(name, content string) (*Source, error)
 	// Relink returns the file's Preamble in another package, with imports added and dropped.
 	Relink(file *Source, pkg string, add, drop []Import) string
+	// Hash returns the Hash of a declaration with this Code, which is formatted.
+	Hash(code string) string
 }
 
 func languageOf(name string) Language {
-	if path.Ext(name) == ".go" {
+	switch path.Ext(name) {
+	case ".go":
 		return golang{}
+	case ".py":
+		return python{}
 	}
 	return nil
 }
 
-func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") || check.IsPythonTest(name) }
+
+// scopeOf returns where a file's names must be unique: in Go its folder, and in Python the file itself.
+func scopeOf(file string) string {
+	if isPython(file) {
+		return file
+	}
+	return path.Dir(file)
+}
+
+// usedKey finds one of a declaration's Uses, which may name a file other than its own.
+func usedKey(scope, name string) key {
+	if file, there, found := strings.Cut(name, elsewhere); found {
+		return key{file, there}
+	}
+	return key{scope, name}
+}
+
+func (golang) Hash(code string) string { return check.Hash([]byte(code)) }
 
 // Source is a file in parts, which Join concatenates in the order of their fields.
 type Source struct {
@@ -67,6 +92,9 @@ type Decl struct {
 	Lead, Doc, Code string
 	// Hash covers Code and DocHash covers Doc, each as the language's formatter would leave it.
 	Hash, DocHash string
+	// InnerStart and InnerEnd enclose documentation that stands inside Code, as a docstring does, or are where it
+	// would go. DocHash covers it, and Hash does not. They are 0 where there can be none.
+	InnerStart, InnerEnd int
 	// Names are the names that it declares. A method's is "Type.Method".
 	Names []string
 	// Uses holds the names that it may take from outside itself. A member of anything is ".name".
@@ -77,6 +105,23 @@ type Decl struct {
 	Offset int
 	// Unfinished reports code that still says that it is not implemented.
 	Unfinished bool
+}
+
+// takeDoc gives d the documentation of another version of it.
+func (d *Decl) takeDoc(from *Decl) {
+	d.Doc, d.DocHash = from.Doc, from.DocHash
+	inner := strings.TrimLeft(from.Code[from.InnerStart:from.InnerEnd], "\n \t")
+	if d.InnerStart == 0 || from.InnerStart == 0 || inner == "" && d.InnerEnd == len(d.Code) {
+		return
+	}
+	// It takes the indent of the first line of d's body that is no comment.
+	for line := range strings.Lines(d.Code[d.InnerStart:]) {
+		if text := strings.TrimLeft(line, " \t"); inner != "" && hasText(text) && text[0] != '#' {
+			inner = "\n" + line[:len(line)-len(text)] + inner
+			break
+		}
+	}
+	d.Code, d.InnerEnd = d.Code[:d.InnerStart]+inner+d.Code[d.InnerEnd:], d.InnerStart+len(inner)
 }
 
 // Join returns the text of a file.

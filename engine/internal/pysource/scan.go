@@ -137,13 +137,18 @@ func fieldEnd(source string, i, nesting int) int {
 	return len(source)
 }
 
-// Names visits each name that source uses, but for attributes and keyword arguments, and says whether a dot follows it. It looks inside f-strings.
-func Names(source string, visit func(name string, dotted bool)) {
+// Names visits each name that source uses, but for attributes and keyword arguments, with the attributes that follow it, as in ".a.b".
+// It looks inside f-strings.
+func Names(source string, visit func(name, attributes string)) {
 	afterDot := false
 	for token := range Tokens(source) {
 		switch end := token.Start + len(token.Text); {
 		case token.Kind == Word && !afterDot && !namesArgument(source[end:]):
-			visit(token.Text, end < len(source) && source[end] == '.')
+			last := end
+			for last < len(source) && (source[last] == '.' || isWordByte(source[last])) {
+				last++
+			}
+			visit(token.Text, source[end:last])
 		case token.Kind == String:
 			if start := strings.IndexAny(token.Text, `"'`); interpolates(token.Text[:start]) {
 				stringEnd(token.Text, start, true, 0, func(field string) { Names(field, visit) })

@@ -26,6 +26,8 @@ type Statement struct {
 	Name string
 	// Start is that of the comment lines just above it, if there are any. End follows its last newline.
 	Start, End int
+	// Code is where its decorators start, if it has any.
+	Code int
 	// Head is where "def" or "class" or the like starts, and Line is the line of that.
 	Head, Line int
 	// Body follows the colon of a function's or a class's header.
@@ -37,11 +39,11 @@ type Line struct {
 	// Start and End enclose whole lines of the source.
 	Start, End int
 	Indent     int
-	// Tokens lacks comments. It is empty for a line with a comment alone.
-	Tokens []Token
+	// Tokens is empty for a line with a comment alone.
+	Tokens, Comments []Token
 }
 
-// Lines yields the logical lines that are not blank. The Tokens of each are good only until the next.
+// Lines yields the logical lines that are not blank. The slices of each are good only until the next.
 func Lines(source string) func(yield func(Line) bool) {
 	return func(yield func(Line) bool) {
 		line, depth, blank := Line{}, 0, true
@@ -53,7 +55,7 @@ func Lines(source string) func(yield func(Line) bool) {
 				if line.End = token.Start + 1; !blank && !yield(line) {
 					return
 				}
-				line, blank = Line{Start: line.End, Tokens: line.Tokens[:0]}, true
+				line, blank = Line{Start: line.End, Tokens: line.Tokens[:0], Comments: line.Comments[:0]}, true
 				continue
 			case token.Kind == Symbol:
 				depth = max(0, depth+nesting(token.Text))
@@ -61,7 +63,9 @@ func Lines(source string) func(yield func(Line) bool) {
 			if blank {
 				line.Indent, blank = len(strings.TrimLeft(source[line.Start:token.Start], "\f")), false
 			}
-			if token.Kind != Comment {
+			if token.Kind == Comment {
+				line.Comments = append(line.Comments, token)
+			} else {
 				line.Tokens = append(line.Tokens, token)
 			}
 		}
@@ -100,7 +104,7 @@ func Split(source string) []Statement {
 			statements[last].read(source, line)
 			decorated = line.Tokens[0].Text == "@"
 		default:
-			s := Statement{Start: line.Start}
+			s := Statement{Start: line.Start, Code: line.Start}
 			if s.read(source, line); last < 0 && line.Tokens[0].Kind == String {
 				s.Form, s.Name = Docstring, "__doc__"
 			}

@@ -22,7 +22,7 @@ func templateNames(t testing.TB, skip string) []string {
 			return err
 		}
 		text, err := fs.ReadFile(templates.FS, name)
-		pysource.Names(actions.ReplaceAllString(string(text), " "), func(name string, _ bool) {
+		pysource.Names(actions.ReplaceAllString(string(text), " "), func(name, _ string) {
 			if name[0] > '9' && strings.Trim(name, "_") != "" {
 				names = append(names, name)
 			}

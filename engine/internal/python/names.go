@@ -113,7 +113,7 @@ func (n *names) nameFields(t *plan.Table) {
 		needed["json"] = needed["json"] || c.Type == plan.JSON && c.Default != nil
 	}
 	fields := newScope(func(name string) bool {
-		return needed[name] || moduleHelpers()[name] != "" || importOf(name) != nil && importOf(name).from != ""
+		return needed[name] || moduleHelpers()[name] != "" || importOf(name) != nil && importOf(name).Member != ""
 	})
 	for _, c := range t.Columns {
 		n.fields[c] = fields.claim(identifier(c.Field), "_")

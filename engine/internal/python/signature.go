@@ -36,7 +36,7 @@ func (w *functionWriter) nameSlots() {
 	w.scope = newScope(func(name string) bool {
 		how := importOf(name)
 		return w.globals[name] || fixedNames()[name] || moduleHelpers()[name] != "" || name == "enumerate" || name == "NotImplementedError" ||
-			how != nil && (how.from != "" || holdsRow)
+			how != nil && (how.Member != "" || holdsRow)
 	})
 	for _, handles := range []bool{false, true} {
 		for i := range w.slots {

@@ -8,6 +8,7 @@ import (
 
 	"coding-agent/engine/internal/describe"
 	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/pysource"
 	"coding-agent/engine/internal/trial"
 )
 
@@ -41,11 +42,7 @@ func (r *renderer) finishTests(tests *section, doc string) ([]byte, error) {
 	all.write("python/test/main", r.view)
 	body := helperWriter{r, testHelpers(), map[string]bool{}}.neededBy(all.uses)
 	body.absorb(all)
-	own := "import " + r.module
-	if r.module != "store" {
-		own += " as store"
-	}
-	content, _, err := r.finish(body, docstring("", doc), append(body.uses.importLines(), "", own))
+	content, _, err := r.finish(body, docstring("", doc), append(body.uses.importLines(), "", pysource.AsStore(r.module)))
 	return content, err
 }
 

@@ -1,8 +1,6 @@
 package python
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,25 +9,26 @@ import (
 	"coding-agent/engine/internal/tmpl"
 )
 
-// imported is how a name that templates may use is imported. From is empty for a module.
-type imported struct{ from, name string }
-
-var imports = sync.OnceValue(func() map[string]*imported {
-	byName := map[string]*imported{"dt": {"", "datetime as dt"}}
+// imports says how each name that templates may use is imported.
+var imports = sync.OnceValue(func() map[string]*pysource.Imported {
+	byName := map[string]*pysource.Imported{"dt": {Module: "datetime", Alias: "dt"}}
 	for from, names := range map[string]string{
 		"":                "base64 contextlib dataclasses decimal enum functools hashlib importlib json math os re sqlite3 tempfile unittest",
 		"collections.abc": "Callable Iterator Sequence", "decimal": "Decimal", "typing": "TYPE_CHECKING Annotated Any ClassVar Protocol TypeVar",
 		"unittest": "mock", "urllib.parse": "unquote urlsplit", "uuid": "UUID uuid4",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			byName[name] = &imported{from, name}
+			byName[name] = &pysource.Imported{Module: from, Member: name}
+			if from == "" {
+				byName[name] = &pysource.Imported{Module: name}
+			}
 		}
 	}
 	return byName
 })
 
 // importOf returns nil for a name that the module never imports.
-func importOf(name string) *imported {
+func importOf(name string) *pysource.Imported {
 	if strings.Contains(" functools importlib math tempfile unittest mock unquote urlsplit ", " "+name+" ") {
 		return nil
 	}
@@ -57,31 +56,20 @@ type uses map[string]bool
 
 func (u uses) scan(source string) {
 	imports := imports()
-	pysource.Names(source, func(name string, dotted bool) {
-		if how := imports[name]; name[0] == '_' || how != nil && (dotted || how.from != "") {
+	pysource.Names(source, func(name, attributes string) {
+		if how := imports[name]; name[0] == '_' || how != nil && (attributes != "" || how.Member != "") {
 			u[name] = true
 		}
 	})
 }
 
-// importLines are in the order that isort wants.
 func (u uses) importLines() []string {
-	var lines []string
-	taken := map[string][]string{}
+	var used []pysource.Imported
 	for name := range u {
-		if how := imports()[name]; how != nil && how.from == "" {
-			lines = append(lines, "import "+how.name)
-		} else if how != nil {
-			taken[how.from] = append(taken[how.from], name)
+		if how := imports()[name]; how != nil {
+			used = append(used, *how)
 		}
 	}
-	slices.Sort(lines)
-	for _, from := range slices.Sorted(maps.Keys(taken)) {
-		// Constants come first, and then classes.
-		slices.SortFunc(taken[from], func(a, b string) int {
-			return cmp.Or(cmp.Compare(boolean(a != strings.ToUpper(a)), boolean(b != strings.ToUpper(b))), cmp.Compare(a, b))
-		})
-		lines = append(lines, "from "+from+" import "+strings.Join(taken[from], ", "))
-	}
-	return lines
+	slices.SortFunc(used, pysource.Compare)
+	return pysource.ImportLines(used)
 }
