@@ -109,7 +109,7 @@ func (f *revisited) goneFindings(survey []merge.Outcome, m *protocol.Manifest) (
 		case isRequired:
 			finding.File, finding.Line = f.spec.Requirements[i].File, f.spec.Requirements[i].Line
 			finding.Message = fmt.Sprintf("%s, the code of %s, is gone; restore it with update --take %[3]s, or confirm that with update --keep %[3]s", finding.Subject, m.Requirements[i].ID, argument(o.Name))
-		case !d.Deleted && !o.Test && isPublic(o.Name):
+		case !d.Deleted && !o.Test && isPublic(d):
 			finding.File, finding.Message = f.show(d.File), fmt.Sprintf("%s is gone; restore it with update --take %s, or confirm that with update", finding.Subject, argument(o.Name))
 		default:
 			continue
@@ -124,8 +124,11 @@ func (f *revisited) goneFindings(survey []merge.Outcome, m *protocol.Manifest) (
 	return findings
 }
 
-func isPublic(declaration string) bool {
-	first, _ := utf8.DecodeRuneInString(declaration[strings.LastIndexAny(declaration, ".(")+1:])
+func isPublic(d protocol.Declaration) bool {
+	if filepath.Ext(d.File) == ".py" {
+		return !strings.HasPrefix(d.Name, "_") && !strings.Contains(d.Name, " ")
+	}
+	first, _ := utf8.DecodeRuneInString(d.Name[strings.LastIndexAny(d.Name, ".(")+1:])
 	return unicode.IsUpper(first)
 }
 

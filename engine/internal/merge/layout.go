@@ -114,6 +114,9 @@ func (m *merger) writeSource(name string, items []*item) (string, bool) {
 	current, ours := cmp.Or(m.disk[name], m.draft[name]), m.draft[name]
 	out := &Source{Header: current.Header}
 	placed := out.fill(items, current)
+	if isPython(name) {
+		out.respace(placed, current)
+	}
 	imports := m.relink(current, ours, placed)
 	out.Preamble = imports.preamble
 	if m.disk[name] != nil {

@@ -132,6 +132,16 @@ func (python) Hash(code string) string {
 	return check.Hash(pysource.Canonical(f.Code(f.Declarations[0])))
 }
 
+// respace gives the draft's blank lines to generated code that has become the file's first, or ceased to be: fewer follow the imports.
+func (s *Source) respace(placed []*item, current *Source) {
+	for i, it := range placed {
+		wasFirst := len(current.Decls) > 0 && current.Decls[0].Name == it.Name
+		if it.ours && it.origin != nil && wasFirst != (i == 0) && !hasText(it.Lead) {
+			s.Decls[i].Lead = it.slot.ours.Lead
+		}
+	}
+}
+
 // Opening stands for all that comes before a file's first declaration, as the symbol of a defect that is planted there.
 const Opening = "(imports)"
 
