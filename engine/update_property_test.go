@@ -1,0 +1,268 @@
+package engine_test
+
+import (
+	"flag"
+	"fmt"
+	"go/ast"
+	"go/format"
+	"go/parser"
+	"go/token"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"coding-agent/engine"
+	"coding-agent/protocol"
+)
+
+var histories = flag.Int("histories", 20, "how many random histories TestRandomHistories plays")
+
+// history is a project whose spec and code change at random.
+type history struct {
+	*project
+	*rand.Rand
+	module, storage string
+	entities        map[string][]string
+	requirements    []string
+	// written holds the user's lines, each of which is unique, and deleted the functions that they deleted.
+	written, deleted []string
+	// risky reports an edit after which the spec can break the build with no conflict.
+	risky bool
+	count int
+}
+
+var (
+	someFields = []string{"email: string unique", "age: int", "price: decimal", "born: date?", "state: enum(new, paid)", "state: enum(new, paid, lost)", "tags: json?"}
+	someVerbs  = []string{"create_%s(name)", "get_%s(id)", "find_%ss(keyword, limit)", "count_%ss()", "delete_%s(id)", "update_%s_name(id, name)", "reconcile_%ss(cursor, since)", "score_%s(text string) int"}
+)
+
+func pick[T any](h *history, list []T) T { return list[h.IntN(len(list))] }
+
+func (h *history) toggle(list []string, item string, same func(a, b string) bool) []string {
+	if i := slices.IndexFunc(list, func(other string) bool { return same(other, item) }); i >= 0 {
+		return slices.Delete(list, i, i+1)
+	}
+	return slices.Insert(list, h.IntN(len(list)+1), item)
+}
+
+func (h *history) changeSpec() {
+	entity := pick(h, slices.Sorted(maps.Keys(h.entities)))
+	switch n := h.IntN(20); {
+	case n < 7 || len(h.requirements) < 3:
+		h.requirements = h.toggle(h.requirements, "Do it `"+fmt.Sprintf(pick(h, someVerbs), entity)+"`", func(a, b string) bool { return a[strings.Index(a, "`"):] == b[6:] })
+	case n < 9:
+		i := h.IntN(len(h.requirements))
+		h.requirements[i] = "Now " + h.requirements[i]
+	case n < 10:
+		slices.Reverse(h.requirements)
+	case n < 14:
+		h.entities[entity] = h.toggle(h.entities[entity], pick(h, someFields), func(a, b string) bool { return a[:3] == b[:3] })
+	case n < 18:
+		if other := pick(h, []string{"order", "boat"}); h.entities[other] == nil {
+			h.entities[other] = []string{"note: string?"}
+		} else {
+			delete(h.entities, other)
+			h.requirements = slices.DeleteFunc(h.requirements, func(r string) bool { return strings.Contains(r, other) })
+		}
+	case n < 19:
+		h.storage = pick(h, []string{"SQLite", "PostgreSQL", "MySQL"})
+	default:
+		h.module = pick(h, []string{"shop", "market"})
+	}
+	h.spec = "# Shop\n\n## Module\n`" + h.module + "`\n\n## Storage\n" + h.storage + "\n\n## Functions\n- Double it `twice(n int) int`\n"
+	for _, requirement := range h.requirements {
+		h.spec += "- " + requirement + "\n"
+	}
+	h.spec += "\n## Data model\n"
+	for _, name := range slices.Sorted(maps.Keys(h.entities)) {
+		h.spec += "\n### " + strings.ToUpper(name[:1]) + name[1:] + "\n- id: int, primary key\n- name: string\n"
+		for _, field := range h.entities[name] {
+			h.spec += "- " + field + "\n"
+		}
+	}
+}
+
+// line returns a line that nobody else would write, and remembers it.
+func (h *history) line(pattern string) string {
+	h.count++
+	line := strings.ReplaceAll(pattern, "#", fmt.Sprint("mine", h.count, "x"))
+	h.written = append(h.written, line)
+	return line
+}
+
+func (h *history) editCode() {
+	tree := h.tree()
+	name := pick(h, slices.DeleteFunc(slices.Sorted(maps.Keys(tree)), func(name string) bool { return !strings.HasSuffix(name, ".go") }))
+	text, crlf := strings.ReplaceAll(tree[name], "\r\n", "\n"), strings.Contains(tree[name], "\r\n") != (h.IntN(10) == 0)
+	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ParseComments)
+	if err != nil {
+		h.Fatal(err)
+	}
+	if text = h.edited(name, text, file); h.IntN(4) == 0 {
+		tidy, _ := format.Source([]byte(text))
+		text = string(tidy)
+	}
+	if crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	h.write(name, text)
+}
+
+func (h *history) edited(name, text string, file *ast.File) string {
+	insert := func(at token.Pos, addition string) string { return text[:at-1] + addition + text[at-1:] }
+	var functions []*ast.FuncDecl
+	for _, decl := range file.Decls {
+		if function, ok := decl.(*ast.FuncDecl); ok {
+			functions = append(functions, function)
+		}
+	}
+	if functions == nil {
+		return text + "\n" + h.line("// #") + "\n"
+	}
+	f := pick(h, functions)
+	start := f.Pos()
+	if f.Doc != nil {
+		start = f.Doc.Pos()
+	}
+	whole := text[start-1 : f.End()-1]
+	switch h.IntN(11) {
+	case 0:
+		return h.line("// Copyright #") + "\n\n" + text
+	case 1:
+		return insert(start, h.line("// Section #")+"\n\n")
+	case 2:
+		return insert(f.Pos(), h.line("// Remark #")+"\n")
+	case 3:
+		return insert(start, h.line("var # = 1")+"\n\n")
+	case 4:
+		return insert(file.Name.End(), "\n\n"+h.line(`import _ "embed" // #`))
+	case 5:
+		if f.Recv == nil && f.Type.TypeParams == nil && !strings.HasSuffix(name, "_test.go") {
+			h.write(fmt.Sprintf("own%d.go", h.count), "package "+file.Name.Name+"\n\n"+h.line("var # = "+f.Name.Name)+"\n")
+		}
+		return text
+	case 6:
+		if f.Name.IsExported() && f.Recv != nil && strings.Contains(whole, "Requirement") && !strings.Contains(whole, "mine") && !strings.Contains(whole, "time.") && !strings.Contains(whole, "fmt.") && !strings.Contains(whole, "errors.") {
+			h.deleted, h.risky = append(h.deleted, f.Name.Name), true // its imports may be left unused
+			return strings.Replace(text, whole, "", 1)
+		}
+		return text
+	case 7:
+		if strings.HasSuffix(f.Name.Name, "Error") && !strings.HasSuffix(name, "_test.go") || f.Name.Name != "New" {
+			return text
+		}
+		h.count++
+		h.write(fmt.Sprintf("own%d.go", h.count), "package "+file.Name.Name+"\n\n"+whole+"\n")
+		return strings.Replace(text, whole, "", 1)
+	case 8:
+		if at := strings.Index(text, "\tErrNotFound  "); at >= 0 {
+			return text[:at] + "\t" + h.line(`# = 1`) + "\n\n" + text[at:]
+		}
+	}
+	// Edited code may name a field that the spec later drops.
+	h.risky = h.risky || !strings.Contains(whole, "ErrNotImplemented)") || strings.HasSuffix(name, "_test.go")
+	return insert(f.Body.Lbrace+1, "\n\t"+h.line(`_ = "#"`)+"\n")
+}
+
+// settle keeps or takes some of the conflicts.
+func (h *history) settle(conflicts []protocol.Conflict) (r engine.UpdateRequest) {
+	for _, conflict := range conflicts {
+		if n := h.IntN(3); n == 0 {
+			r.Keep, h.risky = append(r.Keep, conflict.Symbol), true
+		} else if n == 1 {
+			r.Take = append(r.Take, conflict.Symbol)
+		}
+	}
+	return r
+}
+
+func (h *history) step(r engine.UpdateRequest) *engine.Comparison {
+	result := h.updateTwice(r)
+	var saved string
+	for _, backup := range result.Changes.Backups {
+		saved += h.tree()[backup.SavedAs]
+	}
+	sources := h.sources()
+	h.written = slices.DeleteFunc(h.written, func(line string) bool {
+		n := strings.Count(sources, line)
+		if n > 1 || n == 0 && (r.Take == nil || !strings.Contains(saved, line)) {
+			h.Fatalf("%q stands %d times in:\n%s", line, n, sources)
+		}
+		return n == 0
+	})
+	h.deleted = slices.DeleteFunc(h.deleted, func(name string) bool {
+		return !slices.ContainsFunc(result.Manifest.Requirements, func(r protocol.Requirement) bool { return r.Symbol == name })
+	})
+	for _, name := range h.deleted {
+		h.lacks(") " + name + "(")
+	}
+	if drift := h.check(false).Drift; len(drift) > 0 {
+		h.Fatalf("drift after an update: %+v", drift)
+	}
+	if err := h.typeErrors(); err != nil && len(result.Problems) == 0 {
+		if !h.risky {
+			h.Fatalf("%v\n%s", err, sources)
+		}
+		if checked, err := h.try(engine.UpdateRequest{Request: engine.Request{Options: engine.Options{Verify: "build"}}, DryRun: true}); err != nil || len(checked.Problems) == 0 {
+			h.Fatalf("update passed a package that does not build: %v\n%v", err, h.typeErrors())
+		}
+	}
+	return result
+}
+
+func newHistory(t *testing.T, seed int) *history {
+	h := &history{project: &project{T: t}, Rand: rand.New(rand.NewPCG(uint64(seed), 6)), module: "shop", storage: "SQLite", entities: map[string][]string{"user": {}}}
+	for range 6 {
+		h.changeSpec()
+	}
+	h.project = newProject(t, h.spec, engine.Options{Profile: pick(h, []string{"clean", "clean", "realistic"})})
+	return h
+}
+
+// TestRandomHistories holds that no hand-written line is lost, that the package builds
+// unless the update reports a problem, and that a second update changes nothing.
+func TestRandomHistories(t *testing.T) {
+	for seed := range *histories {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			h := newHistory(t, seed)
+			for range 5 {
+				for range h.IntN(4) {
+					h.editCode()
+				}
+				for range 1 + h.IntN(3) {
+					h.changeSpec()
+				}
+				var r engine.UpdateRequest
+				if h.IntN(12) == 0 {
+					r.Options.Profile = "clean"
+				}
+				if conflicts := h.step(r).Manifest.Conflicts; conflicts != nil {
+					h.step(h.settle(conflicts))
+				}
+			}
+		})
+	}
+}
+
+func TestUntouchedCodeComesOutAsIfGenerated(t *testing.T) {
+	for seed := range *histories / 2 {
+		h := newHistory(t, seed)
+		for range 4 {
+			h.changeSpec()
+			h.changeSpec()
+			result, err := h.try(engine.UpdateRequest{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := newProject(t, h.spec, engine.Options{Profile: result.Manifest.Strategy.Profile}).tree()
+			for name, text := range h.tree() {
+				if !strings.HasSuffix(name, ".go") && !strings.HasPrefix(name, "go.") {
+					want[name] = text // the manifest and migrations have a history
+				}
+			}
+			h.sameAs(want, fmt.Sprint("an update with seed ", seed))
+		}
+	}
+}
