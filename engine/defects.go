@@ -66,3 +66,8 @@ func findDefects(defects []protocol.Defect, outcomes map[string]merge.Outcome, h
 	}
 	return found
 }
+
+// isFlawed reports whether the code of a declaration still has a defect that the last run listed.
+func (f *revisited) isFlawed(name, code string) bool {
+	return findDefects(f.base.PlantedDefects, map[string]merge.Outcome{name: {Code: code}}, func(merge.Outcome) bool { return true }) != nil
+}

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,8 +21,8 @@ type judge struct {
 	renamed map[string]string
 	// unchanged holds the symbols whose requirements and data model are as they were.
 	unchanged map[string]bool
-	// replanted holds the declarations from or to which a planted defect has moved.
-	replanted map[string]bool
+	// planted holds the declarations with a planted defect, then or now. Defects move when functions come and go.
+	planted map[string]bool
 }
 
 func newJudge(base *protocol.Manifest, r *run) *judge {
@@ -35,7 +35,8 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		}
 	}
 	strategy := r.strategy()
-	sameSetting := base.Strategy.Profile == strategy.Profile && base.Strategy.Dialect == strategy.Dialect && reflect.DeepEqual(base.DataModel, r.draft.DataModel)
+	sameSetting := base.Strategy.Profile == strategy.Profile && base.Strategy.Dialect == strategy.Dialect &&
+		slices.EqualFunc(base.DataModel, r.draft.DataModel, func(a, b protocol.Table) bool { return differences(a, b) == "" }) && maps.Equal(base.SpecHashes, specHashes(r.spec))
 	var ids []string
 	for i, was := range matchRequirements(base.Requirements, r.requirements) {
 		now := r.requirements[i]
@@ -56,7 +57,10 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		_, inConflict := pending[now.Symbol]
 		j.unchanged[now.Symbol] = sameSetting && was.Hash == now.Hash && !inConflict
 	}
-	j.oldIDs, j.replanted = strings.NewReplacer(ids...), replanted(base, r.anchoredDefects())
+	j.oldIDs, j.planted = strings.NewReplacer(ids...), map[string]bool{}
+	for _, defect := range slices.Concat(base.PlantedDefects, r.anchoredDefects()) {
+		j.planted[defect.Symbol] = true
+	}
 	return j
 }
 
@@ -72,21 +76,6 @@ func saysTheSame(r spec.Requirement, hash string) bool {
 	return true
 }
 
-func replanted(base *protocol.Manifest, now []protocol.Defect) map[string]bool {
-	kinds := func(defects []protocol.Defect) map[string][]string {
-		bySymbol := map[string][]string{}
-		for _, defect := range defects {
-			bySymbol[defect.Symbol] = append(bySymbol[defect.Symbol], defect.Kind)
-		}
-		return bySymbol
-	}
-	before, after, moved := kinds(base.PlantedDefects), kinds(now), map[string]bool{}
-	for _, symbol := range keysOfBoth(before, after) {
-		moved[symbol] = !slices.Equal(before[symbol], after[symbol])
-	}
-	return moved
-}
-
 func (j *judge) verdict(q merge.Question) (v merge.Verdict) {
 	symbol := symbolOf(q.Name)
 	if q.Obsolete {
@@ -98,6 +87,6 @@ func (j *judge) verdict(q merge.Question) (v merge.Verdict) {
 	if j.reworded[symbol] != "" {
 		v.Conflict = "was written by you for a requirement that has since changed"
 	}
-	v.Cosmetic = j.unchanged[symbol] && j.replanted[q.Name] || q.HashOf(j.oldIDs.Replace(q.Code)) == q.BaseHash
+	v.Cosmetic = j.unchanged[symbol] && j.planted[q.Name] || q.HashOf(j.oldIDs.Replace(q.Code)) == q.BaseHash
 	return v
 }

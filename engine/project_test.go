@@ -251,7 +251,9 @@ func (p *project) typeErrors() error {
 	}
 	library.Lock()
 	defer library.Unlock()
-	_, sourceErr := (&types.Config{Importer: library}).Check("p", positions, sources, nil)
-	_, testErr := (&types.Config{Importer: library}).Check("p", positions, all, nil)
-	return errors.Join(sourceErr, testErr)
+	var problems []error
+	config := &types.Config{Importer: library, Error: func(err error) { problems = append(problems, err) }}
+	_, _ = config.Check("p", positions, sources, nil)
+	_, _ = config.Check("p", positions, all, nil)
+	return errors.Join(problems...)
 }

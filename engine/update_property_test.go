@@ -9,6 +9,8 @@ import (
 	"go/token"
 	"maps"
 	"math/rand/v2"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +39,9 @@ var (
 	someFields = []string{"email: string unique", "age: int", "price: decimal", "born: date?", "state: enum(new, paid)", "state: enum(new, paid, lost)", "tags: json?"}
 	someVerbs  = []string{"create_%s(name)", "get_%s(id)", "find_%ss(keyword, limit)", "count_%ss()", "delete_%s(id)", "update_%s_name(id, name)", "reconcile_%ss(cursor, since)", "score_%s(text string) int"}
 )
+
+// mergesFault matches the type errors for which no hand edit of these histories can be blamed.
+var mergesFault = regexp.MustCompile(`: undefined: |not used|redeclared|already declared|two packages`)
 
 func pick[T any](h *history, list []T) T { return list[h.IntN(len(list))] }
 
@@ -144,18 +149,22 @@ func (h *history) edited(name, text string, file *ast.File) string {
 		}
 		return text
 	case 6:
-		if f.Name.IsExported() && f.Recv != nil && strings.Contains(whole, "Requirement") && !strings.Contains(whole, "mine") && !strings.Contains(whole, "time.") && !strings.Contains(whole, "fmt.") && !strings.Contains(whole, "errors.") {
-			h.deleted, h.risky = append(h.deleted, f.Name.Name), true // its imports may be left unused
-			return strings.Replace(text, whole, "", 1)
+		if f.Name.IsExported() && f.Recv != nil && strings.Contains(whole, "Requirement") && !strings.Contains(whole, "mine") {
+			h.deleted = append(h.deleted, f.Name.Name)
+			return withoutUnusedImports(strings.Replace(text, whole, "", 1))
 		}
 		return text
 	case 7:
-		if strings.HasSuffix(f.Name.Name, "Error") && !strings.HasSuffix(name, "_test.go") || f.Name.Name != "New" {
-			return text
-		}
 		h.count++
-		h.write(fmt.Sprintf("own%d.go", h.count), "package "+file.Name.Name+"\n\n"+whole+"\n")
-		return strings.Replace(text, whole, "", 1)
+		own := fmt.Sprintf("own%d%s", h.count, map[bool]string{true: "_test.go", false: ".go"}[strings.HasSuffix(name, "_test.go")])
+		moved := "package " + file.Name.Name + "\n\nimport (\n"
+		for _, imported := range file.Imports {
+			if imported.Name == nil {
+				moved += "\t" + imported.Path.Value + "\n"
+			}
+		}
+		h.write(own, withoutUnusedImports(moved+")\n\n"+whole+"\n"))
+		return withoutUnusedImports(strings.Replace(text, whole, "", 1))
 	case 8:
 		if at := strings.Index(text, "\tErrNotFound  "); at >= 0 {
 			return text[:at] + "\t" + h.line(`# = 1`) + "\n\n" + text[at:]
@@ -164,6 +173,18 @@ func (h *history) edited(name, text string, file *ast.File) string {
 	// Edited code may name a field that the spec later drops.
 	h.risky = h.risky || !strings.Contains(whole, "ErrNotImplemented)") || strings.HasSuffix(name, "_test.go")
 	return insert(f.Body.Lbrace+1, "\n\t"+h.line(`_ = "#"`)+"\n")
+}
+
+// withoutUnusedImports does what an editor does on saving.
+func withoutUnusedImports(text string) string {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", text, 0)
+	for _, imported := range file.Imports {
+		name := path.Base(strings.Trim(imported.Path.Value, `"`))
+		if imported.Name == nil && !slices.ContainsFunc(file.Unresolved, func(use *ast.Ident) bool { return use.Name == name }) { //nolint:staticcheck // enough to find packages
+			text = strings.Replace(text, "\t"+imported.Path.Value+"\n", "", 1)
+		}
+	}
+	return text
 }
 
 // settle keeps or takes some of the conflicts.
@@ -202,7 +223,7 @@ func (h *history) step(r engine.UpdateRequest) *engine.Comparison {
 		h.Fatalf("drift after an update: %+v", drift)
 	}
 	if err := h.typeErrors(); err != nil && len(result.Problems) == 0 {
-		if !h.risky {
+		if !h.risky || mergesFault.MatchString(err.Error()) {
 			h.Fatalf("%v\n%s", err, sources)
 		}
 		if checked, err := h.try(engine.UpdateRequest{Request: engine.Request{Options: engine.Options{Verify: "build"}}, DryRun: true}); err != nil || len(checked.Problems) == 0 {

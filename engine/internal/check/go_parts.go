@@ -61,12 +61,12 @@ func (o *goOutliner) withRestOfLine(end int) int {
 		rest = bytes.TrimLeft(rest, " \t\r;")
 		_, after, closed := bytes.Cut(rest[min(2, len(rest)):], []byte("*/"))
 		switch {
-		case bytes.HasPrefix(rest, []byte("//")):
+		case len(rest) == 0 || bytes.HasPrefix(rest, []byte("//")):
 			return end + len(line)
 		case bytes.HasPrefix(rest, []byte("/*")) && closed:
 			rest = after
 		default:
-			return end + len(line) - len(rest)
+			return end + len(bytes.TrimRight(line[:len(line)-len(rest)], " \t\r"))
 		}
 	}
 }

@@ -32,6 +32,8 @@ type slot struct {
 	fate            Fate
 	reason          string
 	settled, wanted bool
+	// cosmetic reports that the two drafts' code differs in nothing that matters, which the next run could not tell.
+	cosmetic bool
 	// forgotten reports that it is gone, or is now the user's own.
 	forgotten bool
 }
@@ -254,6 +256,8 @@ func (s *slot) record() (protocol.Declaration, bool) {
 	switch {
 	case s.forgotten || s.fate == Withheld || s.fate == Conflicted && s.base == nil:
 		return protocol.Declaration{}, false
+	case s.cosmetic && s.fate == Conflicted:
+		return protocol.Declaration{File: s.base.File, Name: s.name, Hash: s.ours.Hash, Doc: s.base.Doc}, true
 	case s.ours == nil || s.fate == Conflicted:
 		return protocol.Declaration{File: s.base.File, Name: s.name, Hash: s.base.Hash, Doc: s.base.Doc}, true
 	}

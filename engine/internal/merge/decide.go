@@ -105,6 +105,7 @@ func (m *merger) conflict(s *slot) string {
 	if s.base.Hash != s.ours.Hash && !verdict.Cosmetic {
 		return "was changed both by you and by the spec"
 	}
+	s.cosmetic = true
 	return verdict.Conflict
 }
 
@@ -241,6 +242,28 @@ func (m *merger) keepNeeded() {
 			if it.removed && (kept[owner] || wanted && (owner.name == "" || declared[owner])) {
 				it.removed, s.forgotten, s.fate, kept[s.key], found = false, false, Needed, true, true
 				it.uses(used)
+			}
+		}
+	}
+}
+
+// keepOutOfTests stops a helper from moving into a test file while the user's other code uses it.
+func (m *merger) keepOutOfTests() {
+	inTests := func(it *item) bool { return cmp.Or(m.disk[it.file], m.draft[it.file]).Test }
+	leaving := slices.DeleteFunc(slices.Clone(m.items), func(it *item) bool { return it.removed || it.origin == nil || it.origin.Test || !inTests(it) })
+	for found := len(leaving) > 0; found; {
+		found = false
+		used, staying := map[key]bool{}, map[key]bool{}
+		for _, it := range m.items {
+			if !it.removed && !inTests(it) && (!it.ours || it.slot.from.Test) {
+				it.uses(used)
+				staying[key{scopeOf(it.file), it.Name}] = true
+			}
+		}
+		for _, it := range leaving {
+			isUsed := slices.ContainsFunc(it.Names, func(name string) bool { return used[key{it.slot.dir, name}] })
+			if inTests(it) && (isUsed || staying[key{it.slot.dir, it.owner()}]) {
+				it.file, found = it.origin.Path, true
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/check"
+	"coding-agent/protocol"
 )
 
 // writeSources puts each source file together from the items that are to be in it.
@@ -120,7 +121,7 @@ func (m *merger) writeSource(name string, items []*item) (string, bool) {
 	imports := m.relink(current, ours, placed)
 	out.Preamble = imports.preamble
 	if m.disk[name] != nil {
-		out.Header = m.mergeHeader(current, ours)
+		out.Header = m.mergeHeader(current, ours, slices.ContainsFunc(placed, m.isFlawed))
 	}
 	for i, line := range out.codeLines() {
 		placed[i].codeLine = line
@@ -195,8 +196,12 @@ func (m *merger) recordOf(file string, comment Decl) string {
 	return ""
 }
 
+func (m *merger) isFlawed(it *item) bool {
+	return !it.ours && it.slot != nil && m.Flawed != nil && m.Flawed(it.slot.name, it.Code)
+}
+
 // mergeHeader replaces or drops the comments that are still ours, and adds the new ones.
-func (m *merger) mergeHeader(current, ours *Source) (header []Decl) {
+func (m *merger) mergeHeader(current, ours *Source, flawed bool) (header []Decl) {
 	drafted := cmp.Or(ours, &Source{}).Header
 	for _, comment := range current.Header {
 		record := m.recordOf(current.Path, comment)
@@ -205,6 +210,9 @@ func (m *merger) mergeHeader(current, ours *Source) (header []Decl) {
 			header = append(header, comment)
 		case i >= 0:
 			header = append(header, drafted[i])
+		case flawed && record != check.DocRecord:
+			header = append(header, comment)
+			m.warnings = append(m.warnings, protocol.Declaration{File: current.Path, Name: record, Hash: comment.Hash})
 		}
 	}
 	var opening []Decl

@@ -33,6 +33,8 @@ type Input struct {
 	Interrupted bool
 	// Judge, if set, is asked about each declaration whose code the user has edited.
 	Judge func(Question) Verdict
+	// Flawed, if set, tells code with a planted defect, whose file keeps its warning.
+	Flawed func(name, code string) bool
 }
 
 // Question describes a generated declaration that the user has edited.
@@ -127,6 +129,8 @@ type merger struct {
 	// homes says where the declarations of each of the draft's files go, or nothing if the user deleted it.
 	homes      map[string]string
 	keep, take map[string]bool
+	// warnings are the records of header comments that stay though the draft lacks them.
+	warnings []protocol.Declaration
 }
 
 // Merge returns what the folder should come to hold. It fails if a source file does not parse.
@@ -149,6 +153,7 @@ func Merge(in Input) (*Result, error) {
 	}
 	m.protectUsedNames()
 	m.keepNeeded()
+	m.keepOutOfTests()
 	m.withholdTests()
 	if err := m.writeSources(); err != nil {
 		return nil, err
@@ -270,6 +275,7 @@ func (m *merger) report() {
 			m.Declarations = append(m.Declarations, source.extras()...)
 		}
 	}
+	m.Declarations = append(m.Declarations, m.warnings...)
 }
 
 func (s *Source) extras() (records []protocol.Declaration) {
