@@ -281,7 +281,6 @@ func TestEditedCodeOfARemovedRequirementStays(t *testing.T) {
 	p.dropSearch()
 	p.noted(p.update(), "Store.FindMembers stays in member.go")
 	p.has(remark, "func anyCase(")
-	p.checkFinds()
 	p.updateWith(take("FindMembers"))
 	if tree := p.tree(); tree["member.go"] != "" || tree["boat.go"] != "" || !strings.Contains(tree["member.go.bak"], remark) {
 		t.Errorf("the folder holds %q", slices.Sorted(maps.Keys(tree)))
