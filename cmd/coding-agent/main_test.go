@@ -38,17 +38,18 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// TestScripts runs testdata/script/*.txtar. Each starts with the example spec as spec.md, and has three more commands:
+// TestScripts runs testdata/script/*.txtar. Each starts with the example spec as spec.md, and has four more commands:
 //
 //	status N ARGS…       runs coding-agent, and expects exit status N
 //	schema NAME FILE     validates FILE against protocol/schema/NAME.schema.json
 //	json FILE PATH TEXT  expects the value at a gjson PATH to match the regular expression TEXT, whole
+//	swap FILE OLD NEW    replaces text in FILE, as an editor would
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join(repository, "testdata", "script"),
 		UpdateScripts: *update,
 		Setup:         setUp,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "schema": schema, "json": jsonValue},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "schema": schema, "json": jsonValue, "swap": swap},
 	})
 }
 
@@ -94,6 +95,17 @@ func status(ts *testscript.TestScript, negated bool, args []string) {
 	if strings.Contains(ts.ReadFile("stderr"), "goroutine ") {
 		ts.Fatalf("a stack trace was printed")
 	}
+}
+
+func swap(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 {
+		ts.Fatalf("usage: swap FILE OLD NEW")
+	}
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s has no %q", args[0], args[1])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o600))
 }
 
 func schema(ts *testscript.TestScript, negated bool, args []string) {
