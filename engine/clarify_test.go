@@ -233,6 +233,16 @@ func TestWordsReachTheEngineAndSettleNoStub(t *testing.T) {
 	}
 }
 
+func TestWordsDoNotPassUnseenAfterAChoice(t *testing.T) {
+	text := answered(t, marina, "question-list_docks=town")
+	if _, err := engine.Clarify(t.Context(), offline.New(), clarifyRequest(text, "question-list_docks=Only the deep ones")); err == nil || !strings.Contains(err.Error(), "earlier choice") {
+		t.Errorf("clarify: %v", err)
+	}
+	if w := nextRun(t, text, "question-list_docks=Only the deep ones").Spec.Warnings; len(w) != 1 || !strings.Contains(w[0].Message, "is not followed") {
+		t.Errorf("in a request: %v", w)
+	}
+}
+
 func TestABadAnswerIsReported(t *testing.T) {
 	for given, want := range map[string]string{
 		"decision-boat-types=seats=flaot":                "“flaot” is no choice",

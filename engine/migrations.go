@@ -90,7 +90,7 @@ func (f *revisited) migrationFindings() (findings []protocol.Finding, err error)
 	for _, note := range migrate.Unsettled(existing) {
 		findings = append(findings, protocol.Finding{
 			Kind: "migration", Subject: note.Subject, File: f.show(note.File), Line: note.Line,
-			Message: fmt.Sprintf("a migration is not settled: %s %s", note.Message, note.Hint),
+			Message: fmt.Sprintf("not settled: %s %s", note.Message, note.Hint),
 		})
 	}
 	if f.base.Baseline == nil || len(f.base.DataModel) == 0 || !migrate.Started(existing) || err != nil {

@@ -131,10 +131,15 @@ func (s *Sheet) passOnText() {
 			continue
 		}
 		parsed.Answers = append(parsed.Answers, e.Answer)
-		if e.isText() && t.stub != nil {
+		if e.isText() && t.stub != nil && !s.derived(t) {
 			t.stub.Details = append(t.stub.Details, spec.Statement{Text: e.Answer.Answer, Pos: e.Pos})
 		}
 	}
+}
+
+// derived reports whether the note was about a stub that choices have since made a function.
+func (s *Sheet) derived(t *topic) bool {
+	return t != nil && t.stub != nil && s.index.functions[t.Subject].Kind != plan.Stub
 }
 
 func (e *entry) isText() bool { return e.read && e.problem == nil && !e.accepts && len(e.choices) == 0 }
@@ -295,6 +300,8 @@ func (s *Sheet) report(o *Outcome, topics []*topic) {
 			warn(fmt.Sprintf("is not used: %v", e.problem), "remove it")
 		case !e.read && !applies:
 			warn("matches no note", "correct its id, or remove it if the spec has moved on")
+		case e.isText() && last[e.NoteID] == e && s.derived(s.asked[e.NoteID]):
+			warn("is not followed, since the function is derived from an earlier answer", "remove one of the two")
 		case len(e.unknown) > 0:
 			warn("names "+plan.List(e.unknown, "and")+", which its note is not about", "remove that part")
 		case len(e.marks) > 0 && !applies && len(e.choices) == 0 && last[e.NoteID] == e:

@@ -34,6 +34,9 @@ func (s *Sheet) Compose(id, text string) (spec.Answer, error) {
 	if err == nil && len(r.unknown) > 0 {
 		err = fmt.Errorf("the note is not about %s", plan.List(r.unknown, "or"))
 	}
+	if err == nil && len(r.choices) == 0 && len(now.names) > 0 && !slices.Contains(s.topics, now) {
+		err = errors.New("an earlier choice has settled that note; give another, or delete that answer from the spec")
+	}
 	if err != nil {
 		return spec.Answer{}, err
 	}
@@ -75,8 +78,8 @@ func (s *Sheet) marksFor(t *topic, r reply) []string {
 }
 
 func (s *Sheet) suggest(id string) string {
-	if strings.HasPrefix(id, "question-migration-") {
-		return "a migration is settled in its own file, as the lines above its question say"
+	if strings.HasPrefix(id, migrationID) {
+		return settledInItsFile
 	}
 	for _, t := range s.topics {
 		if levenshtein.ComputeDistance(strings.ToLower(id), t.ID) <= 2 || strings.HasSuffix(t.ID, "-"+strings.ToLower(id)) {

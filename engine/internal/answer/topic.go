@@ -9,6 +9,11 @@ import (
 	"coding-agent/spec"
 )
 
+const (
+	migrationID      = "question-migration-"
+	settledInItsFile = "a migration is settled in its own file, as the lines above its question say"
+)
+
 // topic is what a note is about, and how it can be answered.
 type topic struct {
 	protocol.Note
@@ -77,8 +82,11 @@ func (x *index) topicOf(note protocol.Note) *topic {
 	if len(t.items) == 0 {
 		t.items = []item{{note.Subject, markOf(string(note.Kind), withoutPositions(note.Subject), withoutPositions(note.Message))}}
 	}
-	if note.Subject == "planted defects" || note.Subject == x.plan.Module && strings.Contains(note.Hint, "--profile clean") {
+	switch {
+	case note.Subject == "planted defects", note.Subject == x.plan.Module && strings.Contains(note.Hint, "--profile clean"):
 		t.refusal = "planted defects cannot be accepted; use --profile clean"
+	case strings.HasPrefix(note.ID, migrationID) && note.Line == 0:
+		t.refusal = settledInItsFile
 	}
 	return t
 }

@@ -42,11 +42,13 @@ type folder struct {
 	width int
 	// leadsTo is the fingerprint in the last of our files, or empty where there is none.
 	leadsTo string
+	// ours is that file's number.
+	ours uint64
 	added   []draft.File
 }
 
 func readFolder(files []draft.File) *folder {
-	f, ours := &folder{width: 6}, uint64(0)
+	f := &folder{width: 6}
 	for _, file := range files {
 		digits, number, ok := numberOf(file.Path)
 		if !ok {
@@ -55,9 +57,9 @@ func readFolder(files []draft.File) *folder {
 		if number >= f.last {
 			f.last, f.width = number, len(digits)
 		}
-		if _, rest, found := strings.Cut(textOf(file), header); found && number >= ours {
+		if _, rest, found := strings.Cut(textOf(file), header); found && number >= f.ours {
 			line, _, _ := strings.Cut(rest, "\n")
-			ours, f.leadsTo = number, strings.TrimSpace(line)
+			f.ours, f.leadsTo = number, strings.TrimSpace(line)
 		}
 	}
 	return f
@@ -74,6 +76,11 @@ func textOf(file draft.File) string {
 		return text
 	}
 	return string(file.Content) // our marks are ASCII, so they can still be found
+}
+
+// endsElsewhere reports whether the last migration is known to lead to another schema. One of the user's own could lead anywhere.
+func (f *folder) endsElsewhere(s Schema) bool {
+	return f.leadsTo != "" && f.ours == f.last && !strings.HasSuffix(f.leadsTo, "-"+s.sqlHash())
 }
 
 // Started reports whether any of the files is a migration that Next wrote.
@@ -125,7 +132,7 @@ func unsettledIn(file draft.File, name string) []protocol.Note {
 	var notes []protocol.Note
 	ask := func(subject, message string, line int) {
 		notes = append(notes, protocol.Note{
-			Kind: protocol.Question, Subject: subject, Message: message, File: file.Path, Line: line,
+			Kind: protocol.Question, Subject: subject, Message: "In " + name + ": " + message, File: file.Path, Line: line,
 			Hint: fmt.Sprintf(`In %s, remove "-- HELD" from each line that should run and delete the other held lines, before you apply it.`, file.Path),
 		})
 	}

@@ -88,6 +88,20 @@ func TestAFileIsSettledOnceNoLineIsHeld(t *testing.T) {
 	}
 }
 
+func TestAGapInTheFilesIsAskedAbout(t *testing.T) {
+	first, second := edited("sqlite"), edited("sqlite", add("a FLOAT NULL, b FLOAT NULL")...)
+	ours := must(migrate.Next(first, second, nil))
+	// No migration leads here, and none is needed.
+	drifted := edited("sqlite", append(add("b FLOAT NULL, a FLOAT NULL"), "VARCHAR(40)", "VARCHAR(50)")...)
+	third := edited("sqlite", append(add("b FLOAT NULL, a FLOAT NULL, c FLOAT NULL"), "VARCHAR(40)", "VARCHAR(50)")...)
+	if notes := migrate.Unsettled(must(migrate.Next(drifted, third, ours))); len(notes) > 0 {
+		t.Errorf("with every file there: %v", notes)
+	}
+	if notes := migrate.Unsettled(must(migrate.Next(drifted, third, ours[:2]))); len(notes) != 1 || !strings.Contains(notes[0].Message, "one was deleted") {
+		t.Errorf("with the last file deleted: %v", notes)
+	}
+}
+
 func TestAChangeOfDialectIsHeld(t *testing.T) {
 	ours := must(migrate.Next(edited("sqlite"), edited("sqlite", add("tide FLOAT NULL")...), nil))
 	onEachServer(t, func(t *testing.T, s server) {

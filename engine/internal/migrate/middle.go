@@ -47,8 +47,8 @@ func (c *change) safePart(p *pair, risky bool) table {
 	}
 	// A foreign key that is held may need an old index, here or in the table that it refers to.
 	t.Indexes = slices.DeleteFunc(t.Indexes, func(x index) bool {
-		return !risky && !(x.Unique && c.wasReferredTo(t.Name, x.Columns[0])) &&
-			!slices.ContainsFunc(p.new.Indexes, func(other index) bool { return sameIndex(x, other) })
+		stays := slices.ContainsFunc(p.new.Indexes, func(other index) bool { return sameIndex(x, other) })
+		return !stays && !risky && (!x.Unique || !c.wasReferredTo(t.Name, x.Columns[0]))
 	})
 	for _, x := range p.new.Indexes {
 		if containsAll(ready, x.Columns) && !p.mayHaveDuplicates(x) && !slices.ContainsFunc(t.Indexes, func(old index) bool { return old.Name == x.Name }) {

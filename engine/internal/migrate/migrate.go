@@ -29,6 +29,8 @@ func Next(from, to Schema, existing []draft.File) ([]draft.File, error) {
 	}
 	f := readFolder(existing)
 	switch {
+	case from.Same(to):
+		return nil, nil
 	case f.leadsTo == to.fingerprint(): // as after a run that was killed before it wrote its manifest
 		return nil, nil
 	case from.Dialect != to.Dialect && len(from.Tables) > 0:
@@ -38,6 +40,9 @@ func Next(from, to Schema, existing []draft.File) ([]draft.File, error) {
 	up, err := split(d, from.Tables, to.Tables)
 	if err != nil || up.empty() {
 		return nil, err
+	}
+	if f.endsElsewhere(from) {
+		up.risks = append(up.risks, risk{"start", "The earlier files do not lead to the schema that this one starts from, as when one was deleted. Have you restored it, or added its changes here?"})
 	}
 	if f.leadsTo == "" && len(from.Tables) > 0 {
 		if err := f.addBaseline(from, nil); err != nil {

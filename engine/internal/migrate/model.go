@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/sqltext"
 	"coding-agent/protocol"
 )
 
@@ -84,10 +85,30 @@ func (s Schema) Same(other Schema) bool {
 	return s.Dialect == other.Dialect && slices.EqualFunc(s.Tables, other.Tables, sameTable)
 }
 
-func (s Schema) fingerprint() string {
+// fingerprint is the hash of the whole model, and then that of its SQL.
+func (s Schema) fingerprint() string { return hash(s) + "-" + s.sqlHash() }
+
+// sqlHash leaves out what can change with no migration: the order of things, and rules that only the code enforces.
+func (s Schema) sqlHash() string {
+	d := sqltext.For(s.Dialect)
+	var facts []string
+	for _, t := range s.Tables {
+		facts = append(facts, fmt.Sprint(t.Name, t.PrimaryKey))
+		for _, x := range t.Indexes {
+			facts = append(facts, fmt.Sprint(t.Name, x))
+		}
+		for _, c := range t.Columns {
+			facts = append(facts, fmt.Sprint(t.Name, d.ColumnDefinition(t, c), d.CheckConstraint(t, c), c.References))
+		}
+	}
+	slices.Sort(facts)
+	return hash(facts)
+}
+
+func hash(value any) string {
 	digest := sha256.New()
-	_ = json.NewEncoder(digest).Encode(s) // plain data, written to memory
-	return fmt.Sprintf("%x", digest.Sum(nil)[:8])
+	_ = json.NewEncoder(digest).Encode(value) // plain data, written to memory
+	return fmt.Sprintf("%x", digest.Sum(nil)[:6])
 }
 
 // validate refuses what no plan holds. The earlier model comes from a file that anyone can edit, and goes into SQL.

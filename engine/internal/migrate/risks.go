@@ -175,8 +175,8 @@ func (c *change) tableRisks(p *pair) []risk {
 			name, plan.List(p.old.PrimaryKey, "and"), plan.List(p.new.PrimaryKey, "and"))})
 	}
 	for _, x := range p.new.Indexes {
-		if p.mayHaveDuplicates(x) {
-			risks = append(risks, risk{x.Name, fmt.Sprintf("In %s, %s must be unique, which fails if two rows agree there. Do none?", name, plan.List(x.Columns, "with"))})
+		if subject := name + " (" + strings.Join(x.Columns, ", ") + ")"; p.mayHaveDuplicates(x) {
+			risks = append(risks, risk{subject, subject + " must be unique, which fails if two rows agree there. Do none?"})
 		}
 	}
 	return risks
