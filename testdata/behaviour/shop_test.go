@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -208,6 +209,9 @@ func TestDecimalsAreExact(t *testing.T) {
 		wantError(t, s.UpdateProductPrice(background, a, bad), ErrInvalid)
 	}
 	wantError(t, failure(s.FindProductsByPriceGreaterThan(background, "junk")), ErrInvalid)
+	wantError(t, failure(s.PurgeProductsByPriceNotIn(background, []Decimal{"9,99"})), ErrInvalid)
+	got.Weight = math.NaN()
+	wantError(t, s.UpdateProduct(background, got), ErrInvalid)
 }
 
 func TestKeysetPagingVisitsEachRowOnce(t *testing.T) {

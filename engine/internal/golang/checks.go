@@ -17,6 +17,8 @@ func (w *functionWriter) checks() []string {
 		switch {
 		case check.Rule == plan.NotNull:
 			test = value + " != nil"
+		case t.List:
+			test = "allPass(" + value + ", func(v " + w.goType(element(t)) + ") bool { return " + w.passes(check, t, "v") + " })"
 		case isPointer(t):
 			test = value + " == nil || " + w.passes(check, t, "*"+value)
 		case t.Nullable:
@@ -44,6 +46,8 @@ func (w *functionWriter) passes(check plan.Check, t plan.Type, value string) str
 		return fmt.Sprintf("decimalFits(%s, %d, %d)", value, whole, fraction)
 	case plan.ValidUUID:
 		return "uuidSyntax.MatchString(" + value + ")"
+	case plan.Finite:
+		return "isFinite(" + value + ")"
 	case plan.ValidJSON:
 		return "json.Valid(" + value + ")"
 	}

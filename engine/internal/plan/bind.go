@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -19,14 +18,6 @@ type binder struct {
 	marks map[*Column]*Param
 	// decisions are what was inferred on the way.
 	decisions []string
-}
-
-// slot is a place that a name leaves for a parameter.
-type slot struct {
-	target
-	side    side
-	keyword bool
-	param   *Param
 }
 
 func (b *binder) decide(format string, args ...any) {
@@ -63,6 +54,7 @@ func bindsToNothing(param *Param) error {
 
 // bindCriteria adds the name's tests to Where. It fills the slots of values to set at the same time.
 func (b *binder) bindCriteria(setSlots []*slot) error {
+	b.takeRangeFromParams()
 	var slots []*slot
 	for _, c := range slices.Concat(b.criteria...) {
 		slots = append(slots, c.slots()...)
@@ -99,73 +91,6 @@ func (b *binder) bindCriteria(setSlots []*slot) error {
 		return nil
 	}
 	return b.filterBy(criterion{target: owner.target, explicit: true}, owner.param)
-}
-
-func (c criterion) slots() []*slot {
-	s := &slot{target: c.target, keyword: c.keyword}
-	switch {
-	case c.fixed != nil || c.op == IsNull:
-		return nil
-	case c.between:
-		s.side = lowSide
-		return []*slot{s, {target: c.target, side: highSide}}
-	case c.op.Orders() && (c.op >= Greater) != c.not:
-		s.side = lowSide
-	case c.op.Orders():
-		s.side = highSide
-	default:
-		s.side = oldSide
-	}
-	return []*slot{s}
-}
-
-// fill gives each slot a parameter: by name where it can, and else by position.
-func (b *binder) fill(tests, others []*slot) error {
-	slots := slices.Concat(tests, others)
-	taken := map[*Param]bool{}
-	assign := func(suits func(s *slot, param *Param, o operand) bool) {
-		for _, s := range slots {
-			for _, param := range b.f.Params {
-				if s.param == nil && !param.bound && !taken[param] && suits(s, param, b.operands[param]) {
-					s.param, taken[param] = param, true
-				}
-			}
-		}
-	}
-	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == s.side })
-	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == eitherSide })
-	assign(func(s *slot, param *Param, o operand) bool {
-		return !o.named && (s.keyword && isKeywordName(param.terms) || o.side == s.side && o.side != eitherSide)
-	})
-	// "list_books_by_author_name(name)" names the column and leaves out the way to it.
-	assign(func(s *slot, param *Param, o operand) bool {
-		return s.column != nil && (len(s.path) > 0 && slices.Equal(param.terms, s.column.terms) || s.byRelation && b.verb.reads() && only(param.terms) == "id")
-	})
-	open := filter(slots, func(s *slot) bool { return s.param == nil })
-	if len(open) > 1 && slices.ContainsFunc(others, func(s *slot) bool { return s.param == nil }) && len(tests) > 0 {
-		return errors.New("its parameters do not say which value is looked for and which is stored")
-	}
-	assign(func(s *slot, param *Param, o operand) bool {
-		opposite := o.side != eitherSide && (s.side == lowSide || s.side == highSide)
-		// In "list_books_by_author(name)", name is no author's id.
-		ofRelated := s.byRelation && s.column.Link != nil && b.ownColumn(s.column.Link.Table, param.terms) != s.column.Link && b.ownColumn(s.column.Link.Table, param.terms) != nil
-		return !o.named && !opposite && !ofRelated && !b.isPaging(param)
-	})
-	for _, s := range open {
-		// "find_users_by_name_or_email(text)" looks for one value in both.
-		if s.param == nil && len(b.criteria) == len(tests) && len(taken) == 1 && slices.Contains(tests, s) && !b.operands[tests[0].param].named {
-			s.param = tests[0].param
-		}
-		switch {
-		case s.param == nil && s.keyword:
-			return errors.New("it has no parameter for the keyword")
-		case s.param == nil:
-			return fmt.Errorf("it has no parameter for %s", s.column.Field)
-		case !s.keyword && !isKeywordName(s.param.terms):
-			b.decide("%s stands for %s", s.param.Name, s.column.Field)
-		}
-	}
-	return nil
 }
 
 // tests returns the conditions that a criterion makes with its operands.
@@ -293,14 +218,6 @@ func (b *binder) criterionOf(param *Param) (criterion, bool) {
 	case !o.named || len(o.path) > 0 || o.side > highSide:
 		return criterion{}, false
 	}
-	c := criterion{target: o.target, op: GreaterOrEqual, explicit: true}
-	switch {
-	case o.sideWord == "after":
-		c.op = Greater
-	case o.sideWord == "before":
-		c.op = Less
-	case o.side == highSide:
-		c.op = LessOrEqual
-	}
+	c := criterion{target: o.target, op: o.comparison(), explicit: true}
 	return c, c.suitsType()
 }

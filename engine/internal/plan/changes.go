@@ -82,7 +82,8 @@ func (b *binder) bindMark() error {
 
 func (b *binder) bindUpdate() error {
 	f := b.f
-	if row, list := b.soleRow(); row && !list && len(b.criteria) == 0 && b.owner == nil && len(b.states) == 0 {
+	byKey := only(only(b.criteria))
+	if row, list := b.soleRow(); row && !list && (len(b.criteria) == 0 || !byKey.explicit && sameSet(b.table.Key, []*Column{byKey.column})) && b.owner == nil && len(b.states) == 0 {
 		return b.bindRowUpdate()
 	}
 	f.Where = slices.Clone(b.states)
@@ -95,9 +96,14 @@ func (b *binder) bindUpdate() error {
 			return err
 		}
 	}
-	for _, param := range b.unbound() {
+	left := b.unbound()
+	key := slices.IndexFunc(left, func(param *Param) bool { return b.operands[param].named && b.operands[param].column.IsKey() })
+	for i, param := range left {
+		o := b.operands[param]
+		// "update_doc(tenant_id, id, title)" must not hand the row to another tenant.
+		scopes := o.named && o.side != newSide && (o.column.IsKey() || i < key && last(o.column.terms) == "id" || isTenant(o.column) && key >= 0)
 		// Where the name says what to set, any other field can only narrow the rows.
-		if o := b.operands[param]; o.named && o.column.IsKey() && o.side != newSide || len(slots) > 0 || o.side == oldSide {
+		if scopes || len(slots) > 0 || o.side == oldSide {
 			if err := b.narrowBy(param); err != nil {
 				return err
 			}
@@ -107,6 +113,11 @@ func (b *binder) bindUpdate() error {
 		return err
 	}
 	return b.checkUpdate()
+}
+
+func isTenant(c *Column) bool {
+	const tenants vocabulary = " tenant org organization organisation workspace "
+	return len(c.terms) == 2 && tenants.has(c.terms[0]) && c.terms[1] == "id"
 }
 
 func (b *binder) narrowBy(param *Param) error {

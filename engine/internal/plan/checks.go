@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -23,9 +24,11 @@ const (
 	FitsDigits // a decimal that the column holds without rounding
 	ValidUUID
 	ValidJSON
+	Finite // a float that is neither NaN nor infinite, which some databases refuse
 )
 
-// Check is a rule that a function enforces before it runs its SQL. A null passes every rule but NotNull.
+// Check is a rule that a function enforces before it runs its SQL. A null passes every rule but NotNull,
+// and a list passes if each item does.
 type Check struct {
 	Rule  Rule
 	Value Value
@@ -52,8 +55,10 @@ func (f *Function) addChecks() {
 			check.Rule, check.Limit, check.Message = AtLeast, "1", param.Name+" must be at least 1"
 		case param.Type.Name == Size:
 			check.Rule, check.Limit, check.Message = AtLeast, "0", param.Name+" must not be negative"
-		case f.Kind != Stub && param.Type.Name == Decimal && !param.Type.List && !f.stores(param) && !f.pagesFromZero():
+		case param.Type.Name == Decimal && (f.excludes(param) || f.Kind != Stub && !param.Type.List && !f.stores(param) && !f.marksPage(param)):
 			check.Rule, check.Message = IsNumber, param.Name+" must be a decimal number"
+		case param.Type.Name == UUID && f.excludes(param):
+			check.Rule, check.Message = ValidUUID, param.Name+" must be a UUID"
 		default:
 			continue
 		}
@@ -67,9 +72,16 @@ func (f *Function) stores(param *Param) bool {
 	return len(filter(f.Set, func(a Assignment) bool { return a.Value.Param == param })) > 0
 }
 
-// pagesFromZero reports that zero values ask for the first page, so they are no mistake.
-func (f *Function) pagesFromZero() bool {
-	return len(filter(f.Where, func(c Condition) bool { return c.Unless != nil && !c.Unless.Optional })) > 0
+// excludes reports whether the parameter names rows to leave out. A malformed value would then spare none.
+func (f *Function) excludes(param *Param) bool {
+	return slices.ContainsFunc(f.Tests(), func(c Condition) bool { return c.Not && c.Value.Param == param })
+}
+
+// marksPage reports whether the parameter's zero value asks for the first page, and so is no mistake.
+func (f *Function) marksPage(param *Param) bool {
+	return slices.ContainsFunc(f.Where, func(c Condition) bool {
+		return c.Unless != nil && !c.Unless.Optional && slices.ContainsFunc(appendTests(nil, c.Parts), func(test Condition) bool { return test.Value.Param == param })
+	})
 }
 
 func (c *Column) appendChecks(checks []Check, value Value) []Check {
@@ -93,6 +105,8 @@ func (c *Column) appendChecks(checks []Check, value Value) []Check {
 		add(ValidUUID, "", "must be a UUID")
 	case c.Type == JSON:
 		add(ValidJSON, "", "must be valid JSON")
+	case c.Type == Float && (c.Min == nil || c.Max == nil):
+		add(Finite, "", "must be a finite number")
 	case c.Serial:
 		add(AtLeast, "1", "must be at least 1") // MySQL would number a row whose key is 0
 	}

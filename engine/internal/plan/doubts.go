@@ -8,82 +8,226 @@ import (
 // conditions are the words with which prose restricts an operation.
 const conditions vocabulary = " only unless if when except excluding exclude without provided otherwise never cannot not until "
 
+// grammar holds the words that say nothing of which rows or values are meant.
+const grammar vocabulary = " , a an the all any each every one single its it their this that these those of for to in into from on at by with and or as is are be been s given new existing specific specified individual record records row rows table database store system user users id ids key primary details return returns returned returning result value values list "
+
 // compareWithProse marks a derived function as partial where its requirement's
-// words ask for something that its signature does not. It can miss; it is one more net, not a proof.
+// words ask for something that its signature does not.
 func (p *planner) compareWithProse(r *Requirement, f *Function) {
 	const hint = "Say it in the signature (by_<field>, order_by_<field>), state it on a field, or move it to a requirement of its own."
-	texts := []string{r.Text}
-	for _, detail := range r.Details {
-		texts = append(texts, detail.Text)
+	compare := func(text string, strict bool) {
+		d := doubter{planner: p, f: f, terms: sentence(text), own: termsOf(f.Name), strict: strict}
+		for _, param := range f.Params {
+			d.own = append(d.own, param.terms...)
+		}
+		for i := range d.terms {
+			if d.unmet(i) {
+				p.fallShort(r, fmt.Sprintf("%s is derived from its signature alone, and %s asks for more%s", f.Name, quote(text), blame(text, d.terms[i])), hint)
+			}
+		}
 	}
-	for _, text := range texts {
-		if text == "" {
-			continue
-		}
-		if word := p.unmetWord(sentence(text), f); word != "" {
-			p.fallShort(r, fmt.Sprintf("%s is derived from its signature alone, and %s asks for more (%s)", f.Name, quote(text), word), hint)
-		}
+	if r.Text != "" {
+		// Where every row is changed, any word that is not understood may have been meant to spare some.
+		compare(r.Text, f.Writes() && !f.Inserts() && len(f.ownTests()) == 0)
+	}
+	for _, detail := range r.Details {
+		compare(detail.Text, true)
 	}
 }
 
-// unmetWord returns a word of the prose that the function does nothing about, or "".
-func (p *planner) unmetWord(terms []string, f *Function) string {
+// blame names the word, unless it is only a gloss of the author's.
+func blame(text, term string) string {
+	if isHan(term) || slices.ContainsFunc([]rune(text), func(r rune) bool { return isHan(string(r)) }) {
+		return ""
+	}
+	return " (" + quote(term) + ")"
+}
+
+// ownTests leaves out the test that every function has for deleted rows.
+func (f *Function) ownTests() []Condition {
+	return filter(f.Tests(), func(c Condition) bool { return !c.SkipsDeleted() })
+}
+
+// doubter holds a sentence against the function that should meet it. A headline
+// may paraphrase freely, so there it looks for what restricts or adds. A strict
+// reading, as of a sub-bullet, doubts every word that it cannot account for.
+type doubter struct {
+	*planner
+	f *Function
+	// own holds the words of the function's name and parameters.
+	terms, own []string
+	strict     bool
+}
+
+func (d *doubter) at(i int) string {
+	if i < 0 || i >= len(d.terms) {
+		return pause
+	}
+	return d.terms[i]
+}
+
+func (d *doubter) tested(is func(c Condition) bool) bool {
+	return slices.ContainsFunc(d.f.ownTests(), is)
+}
+
+func (d *doubter) compares() bool { return d.tested(func(c Condition) bool { return c.Op.Orders() }) }
+
+// selects reports whether the function picks rows by more than a given value, so that an adjective may describe that.
+func (d *doubter) selects() bool {
+	return d.f.sorts() || d.tested(func(c Condition) bool {
+		return c.Op != Equal || c.Not || c.Value.From == Literal || c.Column.is(Bool, Enum)
+	})
+}
+
+// unmet reports whether the function does nothing about the word at i.
+func (d *doubter) unmet(i int) bool {
 	const (
-		effects vocabulary = " send sends sent notify notifies hashed hashing encrypt encrypts encrypted cached emit trim trimmed lowercase lowercased normalise normalize normalised normalized also then automatically "
+		effects vocabulary = " send sends sent notify notifies hashed hashing encrypt encrypts encrypted cached emit trim trimmed lowercase lowercased normalise normalize normalised normalized also automatically locking optimistic "
 		// These are nouns too, so they count only where a verb would stand.
 		maybeEffects vocabulary = " hash hashes log logs audit cache publish email "
-		beforeVerbs  vocabulary = " and must should "
+		beforeVerbs  vocabulary = " and then must should "
+		arithmetic   vocabulary = " toggle toggles flip increment increments decrement increase increases decrease decreases deduct subtract raise reduce append "
 		sorting      vocabulary = " sorted sort ordered newest oldest latest earliest alphabetical alphabetically ascending descending desc asc recent highest lowest cheapest "
-		paging       vocabulary = " paged paginated pagination "
+		comparing    vocabulary = " than before after above below under between within since ago "
+		matching     vocabulary = " fuzzy substring containing contains prefix suffix "
 		musts        vocabulary = " reject rejects refuse refuses validate validates validated unique duplicate duplicates fail fails most least "
 	)
-	own := termsOf(f.Name)
-	for i, term := range terms {
-		unmet := false
-		switch {
-		case slices.ContainsFunc(own, func(word string) bool { return stem([]string{word}) == stem([]string{term}) }), p.namesData(f, term) && !f.statesMore(terms, i):
-		case f.statesMore(terms, i), effects.has(term), maybeEffects.has(term) && i > 0 && beforeVerbs.has(terms[i-1]):
-			unmet = true
-		case sorting.has(term):
-			unmet = f.Kind == ListRows && !f.sorts() && !mentions(terms[i:], "sorted by id", "ordered by id", "sorted by key", "ordered by key")
-		case paging.has(term):
-			unmet = f.Limit == nil
-		case term == "soft" || term == "logical" || term == "logically":
-			unmet = f.Kind == Delete && len(f.Set) == 0
-		case term == "insensitive" || term == "insensitively":
-			unmet = !slices.ContainsFunc(f.Tests(), func(c Condition) bool { return c.IgnoreCase })
-		case conditions.has(term) || musts.has(term):
-			unmet = !f.explains(terms, i)
-		case term == "and" && f.Writes() && i+1 < len(terms):
-			v, _ := cutVerb(terms[i+1:])
-			unmet = v != noVerb && !v.reads() && !v.suits(f.Kind) && !p.namesData(f, terms[i+1]) || terms[i+1] == "its" || terms[i+1] == "their" || terms[i+1] == "all"
-			unmet = unmet && !(f.Kind == Delete && f.Table.cascades() && v == noVerb)
-		}
-		if unmet {
-			return quote(term)
-		}
+	f, term := d.f, d.terms[i]
+	switch {
+	case f.Table == nil:
+		return effects.has(term) || conditions.has(term) && !absence.hasAny(d.terms)
+	case i == 0 && d.contradicts():
+		return true
+	case slices.ContainsFunc(d.own, func(word string) bool { return stem([]string{word}) == stem([]string{term}) }) && !comparing.has(term):
+		return false
+	case d.statesMore(i), d.namesUnusedField(i), maybeEffects.has(term) && beforeVerbs.has(d.at(i-1)) && !d.namesData(term):
+		return true
+	case d.namesData(term):
+		return false
+	case effects.has(term), arithmetic.has(term) && f.Kind == Update:
+		return true
+	case sorting.has(term):
+		return (f.Kind == ListRows || f.Kind == Delete) && !f.sorts() && !mentions(d.terms[i:], "sorted by id", "ordered by id", "sorted by key", "ordered by key")
+	case comparing.has(term):
+		return !d.compares() && (!f.Inserts() && !f.ByKey || term == "than" || term == "between" || d.strict)
+	case matching.has(term):
+		return !f.Inserts() && !d.tested(func(c Condition) bool { return c.Op.Matches() })
+	case term == "paged" || term == "paginated" || term == "pagination" || term == "paging":
+		return f.Limit == nil && d.at(i-1) != "without"
+	case term == "soft" || term == "logical" || term == "logically":
+		return f.Kind == Delete && len(f.Set) == 0
+	case term == "hard" || term == "permanently" || term == "permanent" || term == "physically":
+		return f.Kind == Delete && len(f.Set) > 0
+	case term == "insensitive" || term == "insensitively":
+		return !d.tested(func(c Condition) bool { return c.IgnoreCase })
+	case term[0] >= '0' && term[0] <= '9', term == "zero":
+		return !d.hasNumber(term)
+	case conditions.has(term) || musts.has(term):
+		return !d.explains(i)
+	case (term == "must" || term == "should") && i > 1 && (d.at(i+1) == "be" || d.at(i+1) == "have"):
+		return !d.explains(i)
+	case term == "and" || term == "then":
+		return d.addsAction(i)
 	}
-	return ""
+	return d.isAdjective(i) || d.strict && !grammar.has(term) && !absence.has(term) && verbOfWord(term) == noVerb && term != "error" && (i > 0 || len(f.ownTests()) > 0 || f.Inserts())
+}
+
+const absence vocabulary = " exist exists missing absent none found such "
+
+// contradicts reports whether the sentence opens with a verb that changes rows, where the function only reads.
+func (d *doubter) contradicts() bool {
+	v, _ := cutVerb(d.terms)
+	return !d.f.Writes() && (v == verbMark || v == verbUpdate || v == verbDelete) && !d.namesData(d.terms[0])
+}
+
+// addsAction reports whether "and" or "then" brings in something more to change.
+func (d *doubter) addsAction(i int) bool {
+	f, next := d.f, d.at(i+1)
+	v, _ := cutVerb(d.terms[i+1:])
+	switch {
+	case !f.Writes() || v.reads() || next == "return" || next == "returns":
+		return false
+	case next == "its" || next == "their" || next == "all" || d.tableNamed([]string{next}) != nil && f.Kind == Delete:
+		return f.Kind != Delete || !f.Table.cascades()
+	}
+	return d.terms[i] == "then" || v != noVerb && !v.suits(f.Kind) && !d.namesData(next)
+}
+
+// isAdjective reports whether the word narrows the rows, as "expired" does in "delete expired sessions".
+func (d *doubter) isAdjective(i int) bool {
+	const harmless vocabulary = " many several multiple some matching up out back down off about whole stored saved known own registered "
+	f, term := d.f, d.terms[i]
+	v, _ := cutVerb(d.terms[i:])
+	if i == 0 || f.Inserts() || f.ByKey && f.Kind == Get || d.selects() || grammar.has(term) || harmless.has(term) || preamble.has(term) || v != noVerb {
+		return false
+	}
+	if isHan(term) {
+		// Before 的 may as well stand the owner that a parameter gives, unless it is marked as a state.
+		state := slices.Contains(d.terms[:i], "已") || len(f.ownTests()) == 0
+		return state && d.at(i+1) == "of" && d.tableNamed([]string{d.at(i + 2)}) == f.Table
+	}
+	afterVerb := i == 1 && !isPlural(d.terms[0]) || verbOfWord(d.at(i-1)) != noVerb
+	return (afterVerb || determiners.has(d.at(i-1))) && d.tableNamed([]string{d.at(i + 1)}) == f.Table
+}
+
+// hasNumber reports whether the function or its table has the number somewhere.
+func (d *doubter) hasNumber(term string) bool {
+	f := d.f
+	if term == "zero" {
+		term = "0"
+	}
+	if term == fmt.Sprint(f.Top) && f.Top > 0 || f.Limit != nil && term == "0" || f.Page != nil && term == "1" {
+		return true
+	}
+	return slices.ContainsFunc(f.Table.Columns, func(c *Column) bool {
+		stated := append([]string{fmt.Sprint(c.MinLength), fmt.Sprint(c.MaxLength)}, c.Values...)
+		stated = slices.DeleteFunc(stated, func(text string) bool { return text == "0" && len(c.Values) == 0 })
+		if c.Min != nil {
+			stated = append(stated, c.Min.Value)
+		}
+		if c.Max != nil {
+			stated = append(stated, c.Max.Value)
+		}
+		if c.Default != nil {
+			stated = append(stated, *c.Default)
+		}
+		return slices.Contains(stated, term) && c.mentionedIn(d.terms)
+	})
 }
 
 // namesData reports whether the word is part of the name of an entity or of one of the function's fields.
-func (p *planner) namesData(f *Function, term string) bool {
-	return p.tableNamed([]string{term}) != nil || f.Table != nil && slices.ContainsFunc(f.Table.Columns, func(c *Column) bool { return slices.Contains(c.terms, term) })
+func (d *doubter) namesData(term string) bool {
+	return d.tableNamed([]string{term}) != nil || slices.ContainsFunc(d.f.Table.Columns, func(c *Column) bool { return slices.Contains(c.terms, term) })
 }
 
-// statesMore reports whether the word is an adjective, such as "active", that the function does not test or set.
-func (f *Function) statesMore(terms []string, i int) bool {
-	if f.Table == nil || terms[i] == "deleted" || len(terms[i]) == 1 || i+1 == len(terms) {
+func (d *doubter) uses(c *Column) bool {
+	f := d.f
+	return f.Assigned(c) != nil || f.Column == c || slices.ContainsFunc(f.Order, func(o Order) bool { return o.Column == c }) ||
+		slices.ContainsFunc(f.Where, func(test Condition) bool { return test.Column == c }) || d.tested(func(test Condition) bool { return test.Column == c })
+}
+
+// namesUnusedField reports whether a field is named at i, after a word that makes it a condition, and the function ignores it.
+func (d *doubter) namesUnusedField(i int) bool {
+	const introductions vocabulary = " by whose where that which having "
+	if d.f.Inserts() || !introductions.hasAny(d.terms[:i]) {
 		return false
 	}
-	state, ok := f.Table.state(terms[i : i+1])
-	if !ok || terms[i] == "new" && f.Inserts() || i == 0 && verbOfWord(terms[i]) != noVerb {
+	return slices.ContainsFunc(d.f.Table.Columns, func(c *Column) bool {
+		return !c.IsKey() && i+len(c.terms) <= len(d.terms) && c.mentionedIn(d.terms[i:i+len(c.terms)]) && !d.uses(c)
+	})
+}
+
+// statesMore reports whether the word is a state, such as "active", that the function does not test or set.
+func (d *doubter) statesMore(i int) bool {
+	f, term := d.f, d.terms[i]
+	state, ok := f.Table.state(d.terms[i : i+1])
+	if v, _ := cutVerb(d.terms[i:]); !ok || term == "deleted" || len(term) == 1 || term == "new" && f.Inserts() || i == 0 && (v != noVerb || grammar.has(d.at(1))) {
 		return false
 	}
 	if f.Inserts() && state.Column.Default != nil && *state.Column.Default == state.Value.Text {
 		return false
 	}
-	return f.Assigned(state.Column) == nil && !slices.ContainsFunc(f.Tests(), func(c Condition) bool { return c.Column == state.Column })
+	return !d.uses(state.Column)
 }
 
 // sorts reports whether the order is more than the key's.
@@ -96,36 +240,29 @@ func (t *Table) cascades() bool {
 }
 
 // explains reports whether the restricting word at i only describes what the function does anyway.
-func (f *Function) explains(terms []string, i int) bool {
-	const absence vocabulary = " exist exists missing absent none found such "
-	if f.Table == nil {
-		return absence.hasAny(terms)
-	}
-	tests := filter(f.Tests(), func(c Condition) bool { return c.Column != f.Table.Deleted })
-	tested := func(is func(c Condition) bool) bool { return slices.ContainsFunc(tests, is) }
-	clause := terms[i:]
+func (d *doubter) explains(i int) bool {
+	f, term := d.f, d.terms[i]
+	clause := d.terms[i:]
 	clause = clause[:slices.Index(clause, pause)]
 	named := filter(f.Table.Columns, func(c *Column) bool { return c.mentionedIn(clause) })
-	allTested := len(named) > 0 && !slices.ContainsFunc(named, func(c *Column) bool { return !tested(func(test Condition) bool { return test.Column == c }) })
-	switch term := terms[i]; {
-	case term == "unique" || term == "duplicate" || term == "duplicates":
-		return len(f.Table.UniqueSets()) > 1 || f.ByKey
+	allUsed := len(named) > 0 && !slices.ContainsFunc(named, func(c *Column) bool { return !d.uses(c) })
+	switch {
+	case slices.Contains(clause, "unique") || term == "duplicate" || term == "duplicates":
+		return f.ByKey && !f.Writes() || slices.ContainsFunc(f.Table.Columns, func(c *Column) bool { return f.Table.IsUnique(c) && c.mentionedIn(d.terms) })
 	case term == "most" || term == "least":
-		return f.Limit != nil || f.Top > 0 || f.sorts() || tested(func(c Condition) bool { return c.Op.Orders() })
-	case absence.hasAny(clause) && len(named) == 0, term == "if" && (f.Kind == Exists || f.Kind == Upsert):
+		return f.Limit != nil || f.Top > 0 || f.sorts() || d.compares()
+	case absence.hasAny(clause) && len(named) == 0, term == "if" && (f.Kind == Exists || f.Kind == Upsert), mentions(clause, "without paging", "without pagination"):
 		return true
 	case slices.Contains(clause, "deleted") && f.Table.Deleted != nil:
 		return true
 	case term == "if" || term == "when":
-		return allTested && !f.ByKey || tested(func(c Condition) bool { return c.Unless != nil }) && mentions(clause, "given", "provided", "set", "supplied")
-	case term == "only" && f.Kind == Update && !slices.Contains(clause, "if") && !slices.Contains(clause, "when"):
-		return len(named) > 0 && !slices.ContainsFunc(named, func(c *Column) bool { return f.Assigned(c) == nil })
+		return allUsed && !f.ByKey || d.tested(func(c Condition) bool { return c.Unless != nil }) && mentions(clause, "given", "provided", "set", "supplied")
 	case term == "only":
-		return allTested && !f.ByKey
+		return allUsed && (!f.ByKey || f.Kind == Update && !mentions(clause, "if", "when"))
 	case term == "not" || term == "without" || term == "except" || term == "excluding" || term == "never":
-		return tested(func(c Condition) bool { return c.Not || c.Op == IsNull || c.Value.Text == "false" })
+		return d.tested(func(c Condition) bool { return c.Not || c.Op == IsNull || c.Value.Text == "false" })
 	case term == "until":
-		return tested(func(c Condition) bool { return c.Op.Orders() })
+		return d.compares()
 	}
 	return false
 }

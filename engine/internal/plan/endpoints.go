@@ -51,7 +51,10 @@ func routeKind(method string, rest []string, namesKey func(string) bool) Kind {
 	}
 	// A verb in the path outweighs the method: some APIs POST everything.
 	if v, more := cutVerb(termsOf(rest[0])); len(rest) == 1 && len(more) == 0 && !strings.HasPrefix(rest[0], "{") && rest[0] != "new" && rest[0] != "edit" {
-		return map[verb]Kind{verbCreate: Create, verbGet: Get, verbList: ListRows, verbCount: Count, verbUpdate: Update, verbDelete: Delete}[v]
+		kind := map[verb]Kind{verbCreate: Create, verbGet: Get, verbList: ListRows, verbCount: Count, verbUpdate: Update, verbDelete: Delete}[v]
+		if method == "POST" || method == "GET" && v.reads() || kind == routeKind(method, []string{"{}"}, func(string) bool { return true }) {
+			return kind
+		}
 	}
 	return ""
 }

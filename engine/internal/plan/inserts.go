@@ -56,6 +56,9 @@ func (b *binder) bindWholeRow(list bool) error {
 	for _, c := range b.table.Writable() {
 		f.Set = append(f.Set, Assignment{Column: c, Value: Value{From: FromRow, Param: param}})
 	}
+	if defaulted := filter(b.table.Writable(), func(c *Column) bool { return c.Default != nil }); len(defaulted) > 0 {
+		b.decide("each field is stored as given, even if empty, so the default of %s does not apply", List(fieldNames(defaulted), "or"))
+	}
 	switch {
 	case !param.Type.List:
 	case f.Kind == Upsert:

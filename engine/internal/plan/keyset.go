@@ -81,6 +81,8 @@ func (b *binder) bindKeyset() error {
 			return fmt.Errorf("its parameter %s must be optional (%s?), to ask for the first page", key.Name, key.Name)
 		}
 		after.Unless = key
+	} else if c := b.table.Key[0]; !c.Serial && c.numeric() {
+		b.decide("the first page needs an %s below every %s, which 0 may not be", key.Name, c.Field)
 	}
 	b.f.Where = append(b.f.Where, after)
 	return nil

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,7 +58,8 @@ func (r *nameReader) exhausted() bool {
 }
 
 // readName returns the first reading that accounts for every word, or says why there is none.
-func (p *planner) readName(terms []string) (phrase, error) {
+// The implied table, if any, is the one that the signature's types name.
+func (p *planner) readName(terms []string, implied *Table) (phrase, error) {
 	const mostTerms = 48
 	ways := readings(terms)
 	if len(ways) == 0 || len(terms) > mostTerms {
@@ -77,8 +79,8 @@ func (p *planner) readName(terms []string) (phrase, error) {
 			}
 		}
 	}
-	// A spec of one entity need not repeat it: "find_by_email".
-	if ph := (phrase{reading: ways[0], table: only(p.Tables)}); ph.table != nil && r.after(&ph, ph.rest) {
+	// The name need not repeat the entity where there is no doubt: "find_by_email".
+	if ph := (phrase{reading: ways[0], table: cmp.Or(implied, only(p.Tables))}); ph.table != nil && r.after(&ph, ph.rest) {
 		return ph, nil
 	}
 	if !named && len(p.Tables) != 1 || len(r.stuck) == 0 {

@@ -105,7 +105,7 @@ const (
 // mapSentence reads "<preamble> create and delete a task <the rest>".
 func (p *planner) mapSentence(terms []string) mapping {
 	const modals vocabulary = " must shall should will can may want to allow support "
-	if purpose := slices.Index(terms, "so"); purpose > 0 && mentions(terms[purpose:], "so that") {
+	if purpose := slices.Index(terms, "so"); purpose > 0 && mentions(terms[purpose:], "so that") && slices.Contains(terms[:purpose], "want") {
 		terms = terms[:purpose]
 	}
 	start := slices.IndexFunc(terms, func(term string) bool { return !preamble.has(term) })
@@ -154,6 +154,9 @@ func (p *planner) mapClause(terms []string) mapping {
 	}
 	many := false
 	for len(terms) > 0 && (determiners.has(terms[0]) || terms[0] == "list") && p.tableNamed(terms[:1]) == nil {
+		if terms[0] == "new" && !slices.Contains(verbs, verbCreate) {
+			return mapping{}
+		}
 		many, terms = many || terms[0] == "all" || terms[0] == "every" || terms[0] == "list", terms[1:]
 	}
 	objects := filter(p.entityMentions(terms[:min(len(terms), p.entities.longest)]), func(m mention) bool { return m.start == 0 })
@@ -197,6 +200,9 @@ func (p *planner) mapVerbs(verbs []verb, t *Table, object scope, rest []string) 
 	related := slices.ContainsFunc(p.entityMentions(rest), func(m mention) bool { return m.table != t && m.start == 0 })
 	if related && (slices.Contains(kinds, Delete) || slices.Contains(kinds, Create) && len(p.pathTo(t, rest[:1])) == 2) {
 		return mapping{}
+	}
+	if parent, _ := cut(rest, "for"); len(kinds) == 1 && kinds[0] == ListRows && p.tableNamed(parent) != nil && p.pathTo(t, parent) != nil {
+		return mapping{functions: []*Function{p.children(t, parent)}}
 	}
 	if by, ok := cut(rest, "by"); ok && len(kinds) == 1 && verbs[0].reads() && kinds[0] != Count {
 		if found, ok := p.resolve(t, by); ok && len(found.path) == 0 && !found.plural && found.column.Type != JSON && (found.column.Link != nil || t.identifiedBy([]*Column{found.column})) {

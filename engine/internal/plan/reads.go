@@ -80,6 +80,8 @@ func (b *binder) chooseRows(filtered bool) error {
 			return errors.New("its name asks for the first few, and it has no limit")
 		case b.top > 0 && f.Limit != nil:
 			return errors.New("both its name and a parameter give a limit")
+		case !b.plural && !paged && b.table.identifiedBy(f.equalities()):
+			b.decide("the result is a list, as for every find; name it get_… or write `-> %s` for the row", b.table.Entity)
 		}
 		return nil
 	}
@@ -91,6 +93,8 @@ func (b *binder) chooseRows(filtered bool) error {
 		f.Order = nil
 	case !filtered && b.top == 0 && len(b.order) == 0:
 		return errors.New("it does not say which row to get")
+	case b.top == 0 && len(b.order) == 0 && f.Column != nil && f.Column.numeric() && !b.followsLink():
+		return fmt.Errorf("several rows could match, and it does not say whose %s to return or whether to add them", f.Column.Field)
 	case b.top == 0 && len(b.order) == 0 && !b.followsLink():
 		b.decide("where several rows match, the first by key is returned")
 	}

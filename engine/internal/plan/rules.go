@@ -22,8 +22,8 @@ var promises = []struct {
 }
 
 func (p *planner) keeps(terms []string) bool {
-	const grammar vocabulary = " , a the all every is are be must should shall only always use uses using from and or of with throughout everywhere "
-	terms = grammar.without(terms)
+	const framing vocabulary = " , a the all every is are be must should shall only always use uses using from and or of with throughout everywhere "
+	terms = framing.without(terms)
 	for _, promise := range promises {
 		if promise.topic.hasAny(terms) && len(promise.vocabulary.without(terms)) == 0 {
 			return !promise.safety || !p.planted
@@ -43,19 +43,14 @@ func (p *planner) reportUnenforcedRules() {
 	const hint = "State it on a field (required, unique, a length, a range, an enum), or enforce it in the calling code."
 	open := map[*Table][]openRule{}
 	touch := func(rule openRule) {
-		for _, m := range p.entityMentions(rule.terms) {
-			open[m.table] = append(open[m.table], rule)
+		for _, t := range p.tablesTouchedBy(rule.terms) {
+			open[t] = append(open[t], rule)
 		}
 	}
 	for _, constraint := range p.spec.Constraints {
 		if rule := (openRule{constraint, sentence(constraint.Text)}); !p.keeps(rule.terms) && !p.softDeletes(rule.terms, p.tablesIn(rule.terms)) {
 			p.Note(protocol.Limitation, "constraint "+brief(rule.terms), constraint.Pos, fmt.Sprintf("Nothing enforces the constraint %s.", quote(constraint.Text)), hint)
 			touch(rule)
-			if speaksOfSoftDeletion(rule.terms) && len(p.entityMentions(rule.terms)) == 0 {
-				for _, t := range filter(p.Tables, func(t *Table) bool { return t.Deleted == nil }) {
-					open[t] = append(open[t], rule)
-				}
-			}
 		}
 	}
 	for _, t := range p.Tables {
@@ -90,6 +85,16 @@ func brief(terms []string) string {
 	return strings.Join(terms[:min(len(terms), most)], " ")
 }
 
+// tablesTouchedBy returns the tables that a rule names or, failing that, those with a field that it names.
+func (p *planner) tablesTouchedBy(terms []string) []*Table {
+	if len(p.entityMentions(terms)) > 0 {
+		return p.tablesIn(terms)
+	}
+	return filter(p.Tables, func(t *Table) bool {
+		return t.Deleted == nil && speaksOfSoftDeletion(terms) || restricts(terms) && slices.ContainsFunc(t.Writable(), func(c *Column) bool { return c.mentionedIn(terms) })
+	})
+}
+
 func (p *planner) tablesIn(terms []string) []*Table {
 	if mentioned := p.entityMentions(terms); len(mentioned) > 0 {
 		return mapSlice(mentioned, func(m mention) *Table { return m.table })
@@ -112,7 +117,7 @@ func (p *planner) softDeletes(terms []string, tables []*Table) bool {
 // restricts reports whether a requirement limits what other operations may do.
 func restricts(terms []string) bool {
 	const limits vocabulary = " not never cannot no only unless except prevent prevents reject rejects validate validates enforce enforces ensure limit limited maximum minimum max unique exceed require requires required soft logical logically automatically cascade "
-	return limits.hasAny(terms) || mentions(terms, "at most", "at least", "up to", "more than")
+	return limits.hasAny(terms) || mentions(terms, "must be", "at most", "at least", "up to", "more than")
 }
 
 // verbOfWord finds the verb in a word of prose, such as "deleted" or "deletion".
@@ -136,7 +141,13 @@ func verbOfWord(term string) verb {
 // bearsOn reports whether the rule speaks of what the function does. A rule that
 // names no operation is about the data, so it bears on whatever stores some.
 func (rule openRule) bearsOn(f *Function) bool {
-	verbs := filter(mapSlice(rule.terms, verbOfWord), func(v verb) bool { return v != noVerb })
+	var verbs []verb
+	for i, term := range rule.terms {
+		// The "deleted" of "deleted_at" is no verb.
+		if _, isField := cut(rule.terms[i+1:], "at"); !isField && verbOfWord(term) != noVerb {
+			verbs = append(verbs, verbOfWord(term))
+		}
+	}
 	if len(verbs) > 0 {
 		return slices.ContainsFunc(verbs, func(v verb) bool { return v.suits(f.Kind) })
 	}

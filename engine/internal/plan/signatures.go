@@ -85,7 +85,7 @@ func (p *planner) derive(r *Requirement) *Function {
 	if f := p.deriveLoadConfig(r, terms); f != nil {
 		return f
 	}
-	ph, err := p.readName(terms)
+	ph, err := p.readName(terms, p.impliedTable(r))
 	if err != nil {
 		return p.stub(r, terms, err)
 	}
@@ -108,6 +108,20 @@ func (p *planner) derive(r *Requirement) *Function {
 			"Name each parameter after its field, and say more in the function's name: by_<field>, _containing, order_by_<field>.")
 	}
 	return f
+}
+
+// impliedTable returns the entity that the function returns or, failing that, takes.
+func (p *planner) impliedTable(r *Requirement) *Table {
+	types := r.Returns
+	if len(r.Params) > 0 {
+		types = append(slices.Clip(types), r.Params[len(r.Params)-1].Type)
+	}
+	for _, t := range types {
+		if t.Name != "" && t.Type == "" && p.tableNamed(termsOf(t.Name)) != nil {
+			return p.tableNamed(termsOf(t.Name))
+		}
+	}
+	return nil
 }
 
 // compareResult holds the stated result against the derived one. A read that

@@ -81,6 +81,29 @@ func TestSignatures(t *testing.T) {
 		{"hard_delete_note(id)", "DELETE FROM notes WHERE id = :id"},
 		{"count_notes_including_deleted()", "SELECT COUNT(*) FROM notes → int"},
 
+		{"update_order(tenant_id, id, total)", "UPDATE orders SET total = :total WHERE tenant_id = :tenant_id AND id = :id → int"},
+		{"update_post(user_id, id, title)", "UPDATE posts SET title = :title WHERE user_id = :user_id AND id = :id → int"},
+		{"update_post(id, user_id, title)", "UPDATE posts SET user_id = :user_id, title = :title WHERE id = :id"},
+		{"update_tag_by_id(tag)", "UPDATE tags SET label = :tag WHERE id = :tag"},
+
+		// The signature can say what the name leaves out.
+		{"list_users_by_age(max, min)", "SELECT * FROM users WHERE age >= :min AND age <= :max ORDER BY id → []row"},
+		{"count_users_by_age(max_age)", "SELECT COUNT(*) FROM users WHERE age <= :max_age → int"},
+		{"findByEmail(email) -> User", "SELECT * FROM users WHERE email = :email → row"},
+		{"List<Order> findByTenantIdOrderByIdDesc(long tenantId)", "SELECT * FROM orders WHERE tenant_id = :tenantId ORDER BY id DESC → []row"},
+
+		// A parameter is not bound by position against its own name.
+		{"update_user_age(id, delta)", "stub"},
+		{"update_user_age(id, count)", "stub"},
+		{"delete_users_by_id(except_id)", "stub"},
+		{"delete_users_by_age(older_than)", "stub"},
+		{"delete_users_by_age(min)", "stub"},
+		{"delete_posts_by_published_at_before(days)", "stub"},
+		{"find_users_by_name(prefix)", "stub"},
+		{"get_user_by_id(note_id)", "stub"},
+		{"delete_posts_by_user(order_no)", "stub"},
+		{"get_order_total(tenant_id)", "stub several rows could match"},
+
 		// Whatever binds to nothing, or could mean two things, is a stub.
 		{"delete_users(name, tenant)", "stub its parameter tenant binds to nothing"},
 		{"delete_users(db, name, session)", "stub its parameter session binds to nothing"},

@@ -42,6 +42,10 @@ func (w *functionWriter) spellChecks(checks []plan.Check) []string {
 	for i, check := range checks {
 		value, t := w.expression(check.Column, check.Value), check.Value.Type(check.Column)
 		args := []string{w.passes(check, t, value), quote(check.Message)}
+		if t.List {
+			item := w.local("item")
+			args[0] = "all(" + w.passes(check, t, item) + " for " + item + " in " + value + ")"
+		}
 		if t.Nullable && check.Rule != plan.NotNull {
 			args[0] = value + " is None or " + args[0]
 		}
@@ -73,6 +77,8 @@ func (w *functionWriter) passes(check plan.Check, t plan.Type, value string) str
 		return call("_decimal_fits", value, strconv.Itoa(whole), strconv.Itoa(fraction))
 	case plan.ValidUUID:
 		return call("_db_uuid", value) + " is not None"
+	case plan.Finite:
+		return call("_is_finite", value)
 	case plan.ValidJSON:
 		return call("_is_json", value)
 	}

@@ -261,7 +261,7 @@ func breakRule(f *plan.Function, args []plan.Datum) []plan.Datum {
 		param := check.Value.Param
 		var text string
 		switch {
-		case check.Value.From != plan.FromParam:
+		case check.Value.From != plan.FromParam || param.Type.List:
 			continue
 		case param.Type.Name == plan.Size:
 			text = "-1"

@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// slot is a place that a name leaves for a parameter.
+type slot struct {
+	target
+	side    side
+	keyword bool
+	// plain reports that the name gave no operator, so that the test is for an equal value.
+	plain bool
+	param *Param
+}
+
+func (c criterion) slots() []*slot {
+	s := &slot{target: c.target, keyword: c.keyword, plain: !c.explicit}
+	switch {
+	case c.fixed != nil || c.op == IsNull:
+		return nil
+	case c.between:
+		s.side = lowSide
+		return []*slot{s, {target: c.target, side: highSide}}
+	case c.op.Orders() && (c.op >= Greater) != c.not:
+		s.side = lowSide
+	case c.op.Orders():
+		s.side = highSide
+	default:
+		s.side = oldSide
+	}
+	return []*slot{s}
+}
+
+// fill gives each slot a parameter: by name where it can, and else by position.
+func (b *binder) fill(tests, others []*slot) error {
+	slots := slices.Concat(tests, others)
+	taken := map[*Param]bool{}
+	assign := func(suits func(s *slot, param *Param, o operand) bool) {
+		for _, s := range slots {
+			for _, param := range b.f.Params {
+				if s.param == nil && !param.bound && !taken[param] && suits(s, param, b.operands[param]) {
+					s.param, taken[param] = param, true
+				}
+			}
+		}
+	}
+	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == s.side })
+	assign(func(s *slot, _ *Param, o operand) bool { return o.named && o.same(s.target) && o.side == eitherSide })
+	assign(func(s *slot, param *Param, o operand) bool {
+		return !o.named && (s.keyword && isKeywordName(param.terms) || o.side == s.side && o.side != eitherSide)
+	})
+	// "list_books_by_author_name(name)" names the column and leaves out the way to it.
+	assign(func(s *slot, param *Param, o operand) bool {
+		return s.column != nil && (len(s.path) > 0 && slices.Equal(param.terms, s.column.terms) || s.byRelation && b.verb.reads() && only(param.terms) == "id")
+	})
+	open := filter(slots, func(s *slot) bool { return s.param == nil })
+	if len(open) > 1 && slices.ContainsFunc(others, func(s *slot) bool { return s.param == nil }) && len(tests) > 0 {
+		return errors.New("its parameters do not say which value is looked for and which is stored")
+	}
+	assign(func(s *slot, param *Param, o operand) bool {
+		return !o.named && !b.isPaging(param) && (s.keyword || !b.saysOtherwise(s, param))
+	})
+	for _, s := range open {
+		// "find_users_by_name_or_email(text)" looks for one value in both.
+		if s.param == nil && len(b.criteria) == len(tests) && len(taken) == 1 && slices.Contains(tests, s) && !b.operands[tests[0].param].named {
+			s.param = tests[0].param
+		}
+		switch {
+		case s.param == nil && s.keyword:
+			return errors.New("it has no parameter for the keyword")
+		case s.param == nil:
+			return fmt.Errorf("it has no parameter for %s", s.column.Field)
+		case !s.keyword && !isKeywordName(s.param.terms):
+			b.decide("%s stands for %s", s.param.Name, s.column.Field)
+		}
+	}
+	return nil
+}
+
+// saysOtherwise reports whether a parameter's name speaks against binding it to a
+// slot by position, as "delta", "except_id" and another entity's key do.
+func (b *binder) saysOtherwise(s *slot, param *Param) bool {
+	const (
+		changes   vocabulary = " delta increment decrement inc diff change step percent percentage factor "
+		amounts   vocabulary = " count amount quantity qty num n by "
+		operators vocabulary = " except exclude excluded excluding not other keep than older newer prefix suffix pattern like days hours minutes "
+	)
+	c, side := s.column, b.operands[param].side
+	switch {
+	case changes.hasAny(param.terms), s.side == newSide && c.numeric() && amounts.hasAny(param.terms):
+		return true
+	case side != eitherSide && (s.plain || s.side != oldSide), s.plain && operators.hasAny(param.terms):
+		return true
+	case c.is(Time, Date) && s.side != oldSide && typeFromName(param.terms) == Int:
+		return true // a number of days is no date
+	case c.Link != nil && s.byRelation:
+		// In "list_books_by_author(name)", name is no author's id.
+		if named := b.ownColumn(c.Link.Table, param.terms); named != nil && named != c.Link {
+			return true
+		}
+	}
+	return (c.IsKey() || c.Link != nil) && slices.ContainsFunc(b.entityMentions(param.terms), func(m mention) bool {
+		return c.Link == nil && m.table != c.Table || c.Link != nil && m.table != c.Link.Table
+	})
+}
+
+// takeRangeFromParams reads "find_books_by_price(min, max)" and "…(max_price)" as the range that their parameters state.
+func (b *binder) takeRangeFromParams() {
+	c := only(only(b.criteria))
+	if !b.verb.reads() || c.column == nil || c.explicit || c.ignoreCase || !c.column.is(Int, Float, Decimal, Time, Date) {
+		return
+	}
+	var ends []operand
+	for _, param := range b.f.Params {
+		switch o := b.operands[param]; {
+		case o.named && !o.same(c.target):
+		case o.side == lowSide || o.side == highSide:
+			ends = append(ends, o)
+		case o.named:
+			return
+		}
+	}
+	switch {
+	case len(ends) == 1:
+		c.op = ends[0].comparison()
+	case len(ends) == 2 && ends[0].side != ends[1].side && ends[0].inclusive() && ends[1].inclusive():
+		c.between = true
+	default:
+		return
+	}
+	c.explicit = true
+	b.criteria = [][]criterion{{c}}
+	b.decide("the parameters give a range of %s", c.column.Field)
+}
+
+func (o operand) inclusive() bool { return o.sideWord != "after" && o.sideWord != "before" }
+
+// comparison is the test that an operand such as "min_age" or "before" states.
+func (o operand) comparison() Op {
+	switch {
+	case o.side == lowSide && o.inclusive():
+		return GreaterOrEqual
+	case o.side == lowSide:
+		return Greater
+	case o.inclusive():
+		return LessOrEqual
+	}
+	return Less
+}
