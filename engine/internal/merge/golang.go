@@ -42,7 +42,7 @@ func (golang) Split(name, content string) (*Source, error) {
 		uses := goUses(nodes[i], tree)
 		s.Decls = append(s.Decls, Decl{
 			Name: d.Name, Lead: content[at:d.Start], Doc: content[d.Start:d.CodeStart], Code: content[d.CodeStart:d.End],
-			Hash: tidy.Declarations[i].Hash, DocHash: tidy.Declarations[i].Doc,
+			Hash: hashAlone(content[d.CodeStart:d.End], tidy.Declarations[i].Hash), DocHash: tidy.Declarations[i].Doc,
 			Names: goNames(nodes[i], d), Uses: uses, Shape: goShape(nodes[i]), Unfinished: slices.Contains(uses, "ErrNotImplemented"),
 		})
 		at = d.End
@@ -70,6 +70,18 @@ func formatted(outline *check.Outline, content string) *check.Outline {
 		after.Declarations = outline.Declarations
 	}
 	return after
+}
+
+// hashAlone formats a declaration of one line on its own, since gofmt aligns it with its neighbours.
+func hashAlone(code, hash string) string {
+	if strings.Contains(code, "\n") {
+		return hash
+	}
+	tidy, err := format.Source([]byte(strings.TrimSpace(code)))
+	if err != nil {
+		return hash
+	}
+	return check.Hash(tidy)
 }
 
 func goNames(node ast.Decl, d check.Declaration) []string {

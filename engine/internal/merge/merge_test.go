@@ -102,7 +102,7 @@ func words(source string) map[string]int {
 	tokens.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, scanner.ScanComments)
 	counts := map[string]int{}
 	for _, kind, text := tokens.Scan(); kind != token.EOF; _, kind, text = tokens.Scan() {
-		if kind.IsLiteral() || kind == token.COMMENT {
+		if kind.IsLiteral() || kind == token.COMMENT && strings.Trim(text, "/* \t\r\n") != "" { // gofmt drops empty comments
 			counts[strings.Join(strings.Fields(text), "")]++
 		}
 	}
@@ -112,7 +112,7 @@ func words(source string) map[string]int {
 // FuzzMerge takes any text for what the user made of a file.
 func FuzzMerge(f *testing.F) {
 	for _, edit := range [][2]string{
-		{"", ""}, {"\n", "\r\n"}, {"// Draft one.", "\ufeff//go:build linux"}, {"func goes() {}", "var a = 1; func goes() {}; var b = 2 // b"},
+		{"", ""}, {"func goes() {}\n\n", "func goes(){}\n"}, {"\n", "\r\n"}, {"// Draft one.", "\ufeff//go:build linux"}, {"func goes() {}", "var a = 1; func goes() {}; var b = 2 // b"},
 		{"func goes() {}", "func goes() {} /* one\ntwo */ func c() {}"}, {"(\n\t\"errors\"\n\t\"fmt\"\n)", `("errors"; "fmt") // both`},
 		{"\t\"fmt\"", "\t// why\n\t\"fmt\" // so"}, {"Sprint(1)", "Sprint(3)"}, {"func Moves", "// loose\n\n/* near */ func Moves"},
 		{"\tErrA =", "\tMine = 1\n)\nvar (\n\tErrA ="}, {"func goes() {}", "func Arrives(mine int) {}\nfunc init() {}\nvar _ = 1\nvar ()"},
