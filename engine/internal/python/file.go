@@ -35,20 +35,17 @@ func (s *section) add(block string) {
 
 func (s *section) write(template string, data any) { s.add(wrap(s.text(template, data), false)) }
 
-// writeCompact packs the lines of a function that would otherwise be too long.
-func (s *section) writeCompact(template string, data any) {
-	text := s.text(template, data)
-	if block := wrap(text, false); longestBlock(block) <= mostLines {
-		s.add(block)
-		return
-	}
-	for block := range strings.SplitSeq(text, "\n\n\n") {
-		wrapped := wrap(block, false)
-		if strings.HasPrefix(block, "def ") && longestBlock(wrapped) > mostLines {
-			wrapped = wrap(block, true)
+func (s *section) writeCompact(template string, data any) { s.add(compact(s.text(template, data))) }
+
+// compact wraps declarations, and packs the lines of a function that would otherwise be too long.
+func compact(text string) string {
+	blocks := strings.Split(text, "\n\n\n")
+	for i, block := range blocks {
+		if blocks[i] = wrap(block, false); strings.HasPrefix(block, "def ") && longestBlock(blocks[i]) > mostLines {
+			blocks[i] = wrap(block, true)
 		}
-		s.add(wrapped)
 	}
+	return strings.Join(blocks, "\n\n")
 }
 
 // longestBlock counts the lines of the longest top-level declaration.

@@ -72,11 +72,11 @@ func (w *functionWriter) local(name string) string {
 
 // writeFunction moves the checks out of a function that is too long even when packed.
 func (r *renderer) writeFunction(out *section, f *plan.Function) {
-	view := r.writerFor(f).fill(out, false)
-	if text := out.text("python/function", view); len(f.Checks) > 1 && len(text) > 10*mostLines && longestBlock(wrap(text, true)) > mostLines {
-		view = r.writerFor(f).fill(out, true)
+	text := compact(out.text("python/function", r.writerFor(f).fill(out, false)))
+	if len(f.Checks) > 1 && longestBlock(text) > mostLines {
+		text = compact(out.text("python/function", r.writerFor(f).fill(out, true)))
 	}
-	out.writeCompact("python/function", view)
+	out.add(text)
 }
 
 func (w *functionWriter) fill(out *section, apart bool) *functionView {

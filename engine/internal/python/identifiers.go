@@ -18,8 +18,8 @@ var (
 	// usedBuiltins are those that the module's templates name, so that it must not declare them.
 	usedBuiltins = words.Set(`ArithmeticError BaseException Exception LookupError NotImplementedError OverflowError TypeError ValueError
 		bool bytes dict enumerate float getattr hasattr id int isinstance len list object open property sorted str tuple type vars zip`)
-	// takenModules are the standard library's, the drivers, and files that tools run or that Windows cannot store.
-	takenModules = words.Set(`abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins bz2 calendar cgi
+	// standardModules are those of Python 3.10 to 3.14, in lower case.
+	standardModules = words.Set(`abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins bz2 calendar cgi
 		cgitb chunk cmath cmd code codecs codeop collections colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg cprofile crypt
 		csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput
 		fnmatch fractions ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp
@@ -29,8 +29,9 @@ var (
 		resource rlcompleter runpy sched secrets select selectors shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile
 		sre_constants sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios
 		test textwrap this threading time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle turtledemo types typing unicodedata unittest
-		urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo
-		psycopg pymysql pytest conftest setup sitecustomize usercustomize coding_agent
+		urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo`)
+	// otherModules are the drivers, and files that tools run or that Windows cannot store.
+	otherModules = words.Set(`psycopg pymysql pytest conftest setup sitecustomize usercustomize coding_agent
 		con prn aux nul com0 com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt0 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 lpt9`)
 )
 
@@ -84,7 +85,7 @@ func moduleName(module string) string {
 	if name == "test" {
 		return "store_of_tests"
 	}
-	if keywords()[name] || takenModules()[name] || strings.HasSuffix(name, "_test") {
+	if keywords()[name] || IsTakenModule(name) || strings.HasSuffix(name, "_test") {
 		name += "_store"
 	}
 	return name

@@ -54,12 +54,15 @@ func wrap(text string, packed bool) string {
 	return w.out.String()
 }
 
-func (w *wrapper) fits(margin, text string) bool {
-	room := lineWidth - len(margin)
+func (w *wrapper) room(margin string) int {
 	if w.packed {
-		room = packedWidth - len(keepAsIs) - len(margin)
+		return packedWidth - len(keepAsIs) - len(margin)
 	}
-	return len(text) <= room || columns(text) <= room
+	return lineWidth - len(margin)
+}
+
+func (w *wrapper) fits(margin, text string) bool {
+	return len(text) <= w.room(margin) || columns(text) <= w.room(margin)
 }
 
 func (w *wrapper) line(margin, text string) {
@@ -163,10 +166,7 @@ func (w *wrapper) literal(margin, text, tail string) {
 	prefix, units := text[:start], literalUnits(text[start+1:len(text)-1])
 	spell := func(units []string) string { return prefix + enquote(strings.Join(units, "")) }
 	for {
-		n := min(len(units), packedWidth)
-		for n > 1 && !w.fits(margin, spell(units[:n])+tail) {
-			n = min(n-1, n-(columns(spell(units[:n]))-packedWidth)/10)
-		}
+		n := fitting(units, w.room(margin)-len(prefix+`""`+tail))
 		if n == len(units) {
 			w.line(margin, spell(units)+tail)
 			return
@@ -177,10 +177,27 @@ func (w *wrapper) literal(margin, text, tail string) {
 	}
 }
 
+// fitting returns how many units fit the room, with the escapes that enquote will add. It is at least one.
+func fitting(units []string, room int) int {
+	used, singles, doubles := 0, 0, 0
+	for n, unit := range units {
+		switch used += columns(unit); unit {
+		case `'`:
+			singles++
+		case `"`:
+			doubles++
+		}
+		if n > 0 && used+min(singles, doubles) > room {
+			return n
+		}
+	}
+	return len(units)
+}
+
 // breakPoint prefers the start of an SQL clause to a comma, and a comma to any other space.
 func (w *wrapper) breakPoint(units []string, most int) int {
 	best, bestRank := most, 0
-	for n := most; n > most/4; n-- {
+	for n := most; n > most/4 && bestRank < 3; n-- {
 		if units[n-1] != " " {
 			continue
 		}
