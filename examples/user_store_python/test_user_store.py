@@ -61,7 +61,7 @@ class _Case(unittest.TestCase):
             self.assertTrue(math.isclose(got, want), f"{got!r} != {want!r}")
         else:
             self.assertEqual(got, want)
-            self.assertIsInstance(got, type(want))
+            self.assertIs(type(got), type(want))
 
     def check_json(self, got: object, want: str) -> None:
         """Compares a result as JSON. An object may have more keys than are wanted."""
