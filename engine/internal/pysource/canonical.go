@@ -2,8 +2,11 @@ package pysource
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"coding-agent/internal/words"
 )
 
 // Canonical returns a text that is the same for code that differs only as formatters make it differ:
@@ -75,9 +78,11 @@ func (c *canonicalLine) add(tokens []Token, i int) {
 	c.words = append(c.words, token.Text)
 }
 
+var operators = words.Set(`and or not in is if elif else for while return yield raise assert await with except del`)
+
 func endsOperand(token Token) bool {
 	if token.Kind == Word {
-		return !strings.Contains(" and or not in is if elif else for while return yield raise assert await with except del case match ", " "+token.Text+" ")
+		return !operators()[token.Text]
 	}
 	return token.Kind == String || nesting(token.Text) < 0
 }
@@ -112,7 +117,7 @@ func Fault(source string) error {
 			return at(token, "this is the mark of a conflict")
 		case nesting(token.Text) > 0:
 			open = append(open, token)
-		case nesting(token.Text) < 0 && (last < 0 || !strings.Contains("() [] {}", open[last].Text+token.Text)):
+		case nesting(token.Text) < 0 && (last < 0 || !slices.Contains([]string{"()", "[]", "{}"}, open[last].Text+token.Text)):
 			return at(token, "this "+token.Text+" closes nothing")
 		case nesting(token.Text) < 0:
 			open = open[:last]

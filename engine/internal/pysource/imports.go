@@ -77,7 +77,8 @@ func Compare(a, b Imported) int {
 
 // ImportLines prints imports in the order given. Neighbours from one module share a line.
 func ImportLines(imports []Imported) (lines []string) {
-	for n, i := range imports {
+	var previous Imported
+	for _, i := range imports {
 		item := cmp.Or(i.Member, i.Module)
 		if i.Alias != "" {
 			item += " as " + i.Alias
@@ -85,11 +86,12 @@ func ImportLines(imports []Imported) (lines []string) {
 		switch {
 		case i.Member == "":
 			lines = append(lines, "import "+item)
-		case n > 0 && sharesLine(imports[n-1], i):
+		case sharesLine(previous, i):
 			lines[len(lines)-1] += ", " + item
 		default:
 			lines = append(lines, "from "+i.Module+" import "+item)
 		}
+		previous = i
 	}
 	return lines
 }

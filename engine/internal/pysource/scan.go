@@ -90,7 +90,7 @@ func stringEnd(source string, start int, fields bool, nesting int, visit func(fi
 		switch c := source[i]; {
 		case c == '\\' && strings.HasPrefix(source[i+1:], "\r\n"):
 			i += 2
-		case c == '\\' && !(fields && strings.HasPrefix(source[i+1:], "{")), c == '{' && strings.HasPrefix(source[i+1:], "{"):
+		case c == '\\' && (!fields || !strings.HasPrefix(source[i+1:], "{")), c == '{' && strings.HasPrefix(source[i+1:], "{"):
 			i++
 		case c == quote[0] && strings.HasPrefix(source[i:], quote):
 			return i + len(quote)

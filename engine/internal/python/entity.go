@@ -50,7 +50,7 @@ func (r *renderer) writeEntity(u *unit) {
 
 // field declares a column in the class of a row, or of a key.
 func (r *renderer) field(c *plan.Column, inKey bool) string {
-	name, annotation := r.fields[c], orNone(r.scalarType(plan.TypeOf(c), ""), c.Nullable)
+	name, annotation := r.fields[c], orNone(r.scalarType(plan.TypeOf(c)), c.Nullable)
 	var options []string
 	switch {
 	case inKey && c.Secret:

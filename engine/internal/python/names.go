@@ -108,7 +108,7 @@ func snake(name string) string { return identifier(words.Snake(name)) }
 func (n *names) nameFields(t *plan.Table) {
 	needed := map[string]bool{"to_dict": true, "dataclasses": true}
 	for _, c := range t.Columns {
-		base, _, _ := strings.Cut(n.scalarType(plan.TypeOf(c), ""), ".")
+		base, _, _ := strings.Cut(n.scalarType(plan.TypeOf(c)), ".")
 		needed[base] = true
 		needed["json"] = needed["json"] || c.Type == plan.JSON && c.Default != nil
 	}

@@ -88,7 +88,7 @@ func (w *functionWriter) annotation(s slot) string {
 		return "str | os.PathLike[str]"
 	}
 	t := s.param.Type
-	name := w.scalarType(t, "")
+	name := w.scalarType(t)
 	if t.List {
 		name = "Sequence[" + name + "]"
 	}
@@ -126,10 +126,10 @@ func (w *functionWriter) result() string {
 	case t.Name == "":
 		return "None"
 	case t.List:
-		return "list[" + orNone(w.scalarType(t, ""), t.Nullable) + "]"
+		return "list[" + orNone(w.scalarType(t), t.Nullable) + "]"
 	}
 	guessedGet := f.Kind == plan.Stub && t.Name == plan.Row && len(f.Requirements[0].Returns) == 0
-	return orNone(w.scalarType(t, ""), t.Nullable || mayFindNothing(f) || guessedGet)
+	return orNone(w.scalarType(t), t.Nullable || mayFindNothing(f) || guessedGet)
 }
 
 // mayFindNothing reports whether the function returns None where the plan speaks of a failure to find.

@@ -40,15 +40,15 @@ func scalarOf(name string) scalar {
 	return scalar{"str", "_as_text", ""}
 }
 
-// scalarType spells a type with no list or None. The prefix goes before the module's own names.
-func (n *names) scalarType(t plan.Type, prefix string) string {
+// scalarType spells a type with no list or None.
+func (n *names) scalarType(t plan.Type) string {
 	switch {
 	case t.Name == plan.Row:
-		return prefix + n.tables[t.Table].row
+		return n.tables[t.Table].row
 	case t.Name == plan.Key:
-		return prefix + n.tables[t.Table].key
+		return n.tables[t.Table].key
 	case n.enums[t.Column].name != "":
-		return prefix + n.enums[t.Column].name
+		return n.enums[t.Column].name
 	}
 	return scalarOf(t.Name).annotation
 }

@@ -221,7 +221,9 @@ func TestDeletionsAndBrokenFiles(t *testing.T) {
 			t.Errorf("%q: got %v", broken[1], err)
 		}
 	}
-	testenv.Tree{"notes.py": whole[:strings.Index(whole, "def get_note(")] + whole[strings.Index(whole, "def twice("):]}.Write(t, p.dir)
+	before, _, _ := strings.Cut(whole, "def get_note(")
+	_, after, _ := strings.Cut(whole, "def twice(")
+	testenv.Tree{"notes.py": before + "def twice(" + after}.Write(t, p.dir)
 	p.check("get_note")
 	p.update(engine.UpdateRequest{})
 	p.has("notes.py", "!def get_note(")

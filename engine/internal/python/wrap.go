@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"coding-agent/internal/words"
 )
 
 const (
@@ -194,6 +196,8 @@ func fitting(units []string, room int) int {
 	return len(units)
 }
 
+var clauseWords = words.Set(`FROM WHERE AND ORDER LIMIT SET VALUES ON`)
+
 // breakPoint prefers the start of an SQL clause to a comma, and a comma to any other space.
 func (w *wrapper) breakPoint(units []string, most int) int {
 	best, bestRank := most, 0
@@ -203,7 +207,7 @@ func (w *wrapper) breakPoint(units []string, most int) int {
 		}
 		rank := 1
 		word, _, _ := strings.Cut(strings.Join(units[n:min(len(units), n+len("VALUES "))], ""), " ")
-		if !w.packed && word != "" && strings.Contains(" FROM WHERE AND ORDER LIMIT SET VALUES ON ", " "+word+" ") {
+		if !w.packed && clauseWords()[word] {
 			rank = 3
 		} else if n > 1 && units[n-2] == "," {
 			rank = 2
