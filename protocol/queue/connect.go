@@ -60,11 +60,14 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 	if q.js, err = jetstream.New(q.conn); err == nil {
 		err = q.provide(ctx)
 	}
-	if err != nil {
-		q.Close()
-		return nil, fmt.Errorf("cannot set up the queue %s: %w; the server needs JetStream (nats-server -js), and this user the right to use it", config.Name, err)
+	if err == nil {
+		return q, nil
 	}
-	return q, nil
+	q.Close()
+	if !errors.Is(err, errNewerLayout) {
+		err = fmt.Errorf("%w; the server needs JetStream (nats-server -js), and this user the right to use it", err)
+	}
+	return nil, fmt.Errorf("cannot set up the queue %s: %w", config.Name, err)
 }
 
 // Close ends the connection.

@@ -66,6 +66,8 @@ func token(id string) string {
 	return string(part)
 }
 
+var errNewerLayout = errors.New("it was made by a newer coding-agent; upgrade, or name another queue")
+
 // provide leaves alone what exists, so that an operator's replicas and limits stand.
 func (q *Queue) provide(ctx context.Context) error {
 	for _, config := range []jetstream.StreamConfig{
@@ -81,7 +83,7 @@ func (q *Queue) provide(ctx context.Context) error {
 			return err
 		}
 		if version := stream.CachedInfo().Config.Metadata[layoutKey]; version != "" && version != layoutVersion {
-			return fmt.Errorf("the stream %s was made by a newer coding-agent", config.Name)
+			return errNewerLayout
 		}
 	}
 	_, err := q.js.ObjectStore(ctx, q.bucket())

@@ -36,7 +36,7 @@ func (s Stream) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		readErr <- s.read(in, tasks)
 		tasks.close()
 	}()
-	responses := &lineWriter{out: out}
+	responses := lineWriter{make(chan struct{}, 1), out}
 	var jobs sync.WaitGroup
 	for range tasks.jobs {
 		jobs.Go(func() {
@@ -83,17 +83,17 @@ func (s Stream) read(in io.Reader, tasks *schedule) error {
 
 // lineWriter keeps no queue: behind a slow reader the jobs wait, and then so does the input.
 type lineWriter struct {
-	mu  sync.Mutex
-	out io.Writer
+	turn chan struct{}
+	out  io.Writer
 }
 
-func (w *lineWriter) write(response protocol.Response) error {
+func (w lineWriter) write(response protocol.Response) error {
 	line, err := response.Encode()
 	if err != nil {
 		return err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.turn <- struct{}{}
+	defer func() { <-w.turn }()
 	_, err = w.out.Write(line)
 	return err
 }

@@ -32,3 +32,6 @@ func (v *Values) Chosen(name string) bool {
 	origin := v.find(name).Origin
 	return origin != FromDefault && origin != FromPreset && origin != FromManifest
 }
+
+// IsDefault reports whether nothing at all has set a setting.
+func (v *Values) IsDefault(name string) bool { return v.find(name).Origin == FromDefault }

@@ -32,7 +32,7 @@ func topics() []topic {
 			"resource+leak|handle+leak|descriptor+leak|connection+leak|rows+leak|file+leak|unclosed|close |closed|closing|context manager|without with|using with|关闭|资源|句柄|上下文管理器"},
 		{[]int{617}, []int{248}, "b101 s101", "panic|assert|断言"},
 		{[]int{400}, nil, "contextcheck noctx g118", "context background|background context|ctx |context+propagat|context+cancel|context+ignor|context+inherit"},
-		{[]int{1188}, nil, "b006 w0102", "mutable|dangerous default|可变"},
+		{[]int{665}, []int{1188}, "b006 w0102", "mutable|dangerous default|可变"},
 		{[]int{1164}, []int{561}, "f401 w0611", "import+unused|import+never used|import+not used|未使用+导入|未使用+import"},
 		{nil, nil, "e501 c0301 lll g304 g703",
 			"too long|line length|docstring|doc comment|annotation|type hint|return type|naming|whitespace|complexity|spelling|typo |path traversal|file inclusion|" +

@@ -106,8 +106,7 @@ func (t Task) confineFolders() error {
 		if _, err := locate(root, filepath.Join(dir, protocol.ManifestName), "the manifest"); err != nil {
 			return err
 		}
-		forgets := slices.Contains(t.Reset, "templates") || slices.Contains(t.Reset, "all")
-		if remembered := engine.Remembered(dir).Templates; remembered != "" && !forgets {
+		if remembered := engine.Remembered(dir).Templates; remembered != "" && !t.forgets(config.Templates) {
 			templates = cmp.Or(templates, filepath.Join(dir, filepath.FromSlash(remembered)))
 		}
 	}

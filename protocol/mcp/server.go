@@ -1,0 +1,89 @@
+// Package mcp offers the flow to coding assistants, as a Model Context Protocol server.
+// It knows no engine: it is given a handler, which must keep to the workspace root.
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"coding-agent/protocol"
+	"coding-agent/protocol/worker"
+)
+
+// Server has tools to inspect a spec, and to render, generate, update and check its code.
+type Server struct {
+	// Version is the release, and Root the folder that the tools' paths start from. Clients are told both.
+	Version, Root string
+	Handle        worker.Handler
+	// Inspect describes in text what was understood of a payload's spec.
+	Inspect func(payload protocol.RequestPayload) (string, error)
+}
+
+const instructions = `coding-agent compiles a Markdown spec of a data model and its functions into a tested data layer in Go or Python.
+Call generate for a new folder, update after the spec has changed, and check to see whether the two still agree.
+Read the notes in each result: a question marks something that was left undone, and its hint says what to write in the spec.
+Paths start from the workspace root, %s, and nothing outside it can be read or written.`
+
+// Serve speaks to one client, a message to a line, until in ends or ctx is done.
+func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
+	server := sdk.NewServer(&sdk.Implementation{Name: "coding-agent", Version: s.Version}, &sdk.ServerOptions{
+		Instructions: fmt.Sprintf(instructions, s.Root),
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+	})
+	if err := s.addTools(server); err != nil {
+		return err
+	}
+	err := server.Run(ctx, &patientTransport{&sdk.IOTransport{Reader: in, Writer: out, MaxLineLength: protocol.MaxRequestBytes}})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// ask sends a tool's arguments, whose names are the payload's, as a worker's request. So they are checked as any other's.
+func ask(ctx context.Context, handle worker.Handler, arguments any, fixed map[string]any) (protocol.Response, error) {
+	var payload map[string]any
+	data, err := json.Marshal(arguments)
+	if err == nil {
+		err = json.Unmarshal(data, &payload)
+	}
+	if err != nil {
+		return protocol.Response{}, err
+	}
+	maps.Copy(payload, fixed)
+	if data, err = json.Marshal(map[string]any{"task_id": "mcp", "payload": payload}); err != nil {
+		return protocol.Response{}, err
+	}
+	response := worker.Answer(ctx, bytes.NewReader(data), handle)
+	// Drift and conflicts fail a response, but for a tool they are the answer.
+	if response.Status != protocol.StatusOK && len(response.Payload.Problems) == 0 {
+		return response, toolError(response.Error)
+	}
+	return response, nil
+}
+
+// toolError puts a message that was written for a terminal into a tool's terms.
+func toolError(message string) error {
+	const longest = 4000
+	message = clip(strings.NewReplacer("payload.", "", "the payload", "the call").Replace(message), longest)
+	if strings.Contains(message, "files already exist") {
+		message += ". If the folder was generated before, call update instead, which keeps hand edits in place"
+	}
+	return errors.New(asArguments(message))
+}
+
+// asArguments names a tool's argument where a remedy names the flag for it.
+func asArguments(message string) string {
+	for _, name := range []string{"overwrite", "profile", "lang", "dialect", "module", "verify", "keep", "take", "crud"} {
+		message = strings.ReplaceAll(message, " --"+name, " the argument "+name)
+	}
+	return message
+}
