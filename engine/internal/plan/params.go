@@ -27,7 +27,9 @@ func (p *planner) takeParams(r *spec.Requirement, t *Table, stores bool) (params
 			onlyOperand := i == len(r.Params)-1 && len(params) == 0
 			_, isColumn := p.resolve(t, param.terms)
 			pages := name == "cursor" && !leading && slices.ContainsFunc(r.Params, func(other spec.Param) bool { return isLimitName(termsOf(other.Name)) })
-			isHandle = repeated || !pages && !(isColumn && (stores || !leading || onlyOperand || slices.Contains(termsOf(r.Function), name))) && !(p.tableNamed(param.terms) == t && onlyOperand)
+			isField := isColumn && (stores || !leading || onlyOperand || slices.Contains(termsOf(r.Function), name))
+			isRow := onlyOperand && p.tableNamed(param.terms) == t
+			isHandle = repeated || !pages && !isField && !isRow
 		}
 		if isHandle {
 			handle = handle || isDatabase

@@ -99,7 +99,7 @@ func (p *planner) derive(r *Requirement) *Function {
 		return p.stub(r, terms, err)
 	}
 	for _, param := range f.Params {
-		if _, kept := param.Default(); param.StatesDefault() && param.source.Default != "0" && !(kept && p.defaults) {
+		if _, kept := param.Default(); param.StatesDefault() && param.source.Default != "0" && (!kept || !p.defaults) {
 			b.decide("%s has no default: the caller passes it", param.Name)
 		}
 	}

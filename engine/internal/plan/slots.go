@@ -53,7 +53,7 @@ func (b *binder) fill(tests, others []*slot) error {
 		return !o.named && (s.keyword && isKeywordName(param.terms) || o.side == s.side && o.side != eitherSide)
 	})
 	// "list_books_by_author_name(name)" names the column and leaves out the way to it.
-	assign(func(s *slot, param *Param, o operand) bool {
+	assign(func(s *slot, param *Param, _ operand) bool {
 		return s.column != nil && (len(s.path) > 0 && slices.Equal(param.terms, s.column.terms) || s.byRelation && b.verb.reads() && only(param.terms) == "id")
 	})
 	open := filter(slots, func(s *slot) bool { return s.param == nil })

@@ -266,14 +266,14 @@ func (b *builder) order(o plan.Order) string {
 	return text
 }
 
-func join[T any](items []T, separator string, print func(T) string) string {
+func join[T any](items []T, separator string, spell func(T) string) string {
 	var out strings.Builder
 	out.Grow(16 * len(items))
 	for i, item := range items {
 		if i > 0 {
 			out.WriteString(separator)
 		}
-		out.WriteString(print(item))
+		out.WriteString(spell(item))
 	}
 	return out.String()
 }

@@ -196,7 +196,7 @@ func (s *Suite) args(f *plan.Function, sought, stored int) []plan.Datum {
 			args[i].Text = "0"
 		case param.Type.Name == plan.Row:
 			args[i] = s.rowArg(f, sought, stored)
-		case a != nil && a.Value.Param == param && !slices.Contains(f.Conflict, c) && !(c.IsKey() && f.Kind == plan.Upsert):
+		case a != nil && a.Value.Param == param && !slices.Contains(f.Conflict, c) && (!c.IsKey() || f.Kind != plan.Upsert):
 			args[i] = s.storedArg(c, param, stored)
 		case param.Type.List:
 			args[i].Items = []plan.Datum{{Text: s.value(c, sought)}, {Text: s.value(c, stored)}}
