@@ -3,16 +3,11 @@ package engine
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"coding-agent/engine/internal/check"
-	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
-	"coding-agent/workspace"
 )
 
 // defaultMaxFileBytes applies to files that a model may have written.
@@ -32,22 +27,12 @@ func ownCopy(made *Draft) *Draft {
 	return &d
 }
 
-func (r *run) checkFiles() error {
-	if len(r.draft.Files) == 0 {
-		return errors.New("the draft has no files")
-	}
-	for _, file := range r.draft.Files {
-		if strings.EqualFold(path.Base(file.Path), protocol.ManifestName) {
-			return fmt.Errorf("refused to write %q: a draft may not bring its own manifest", file.Path)
-		}
-	}
-	return workspace.CheckFiles(draft.ForWorkspace(r.draft.Files))
-}
+func (r *run) checkFiles() error { return check.Files(r.draft.Files) }
 
 // limitSize drops the files over the limit, unless the rest cannot stand without them.
 func (r *run) limitSize() (protocol.Check, error) {
 	limit := r.Options.MaxFileBytes
-	if limit == 0 && r.byTemplate() {
+	if limit == 0 && (r.byTemplate() || r.draft.Strategy.GenerationMode == "hybrid") {
 		return protocol.Check{Name: "size", Status: protocol.Skipped, Detail: "template output has no limit unless one is set"}, nil
 	}
 	limit = cmp.Or(limit, defaultMaxFileBytes)

@@ -28,6 +28,11 @@ type Request struct {
 	// Reset names options that go back to their defaults, whatever the manifest remembers:
 	// "crud", "dialect", "go-module", "module", "seed", "templates" and "tests", or "all" of these.
 	Reset []string
+
+	// The rest is for engines that have a model.
+	Sandbox Sandbox
+	// Progress, if set, is told of each stage as it starts.
+	Progress func(stage string)
 	// Answers count as if they stood last in the spec's Clarifications. Only Clarify writes them there.
 	Answers []Answer
 }
@@ -102,6 +107,10 @@ type run struct {
 	outlines     []*check.Outline
 	checks       []protocol.Check
 	requirements []protocol.Requirement
+	confined     *check.Confined
+	byModel      []protocol.ModelFunction
+	// earlierWork is set for an update with a model.
+	earlierWork *draft.Earlier
 }
 
 func start(e Engine, request Request) (*run, error) {
@@ -138,15 +147,7 @@ func (r *run) makeDraft(ctx context.Context) error {
 	if r.requirements, err = r.traceRequirements(); err != nil {
 		return err
 	}
-	verified, err := r.verify(ctx)
+	verified, err := r.verify(ctx, syntax)
 	r.checks = append([]protocol.Check{syntax, size}, verified...)
 	return err
-}
-
-// verify runs only template output on this machine. Building runs none of a draft's code.
-func (r *run) verify(ctx context.Context) ([]protocol.Check, error) {
-	if r.Options.Verify == check.Test && !r.byTemplate() {
-		return nil, errors.New("code that a model wrote is never run outside a sandbox; use --verify build")
-	}
-	return check.Verify(ctx, check.Host{}, r.Options.Verify, r.draft.Files)
 }

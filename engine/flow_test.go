@@ -30,8 +30,6 @@ func TestBadDraftsAreRefused(t *testing.T) {
 	}
 	refuse(t, &fake{}, with(request(shopSpec, t.TempDir()), Options{Profile: "tidy"}), `profile is "tidy", but must be realistic or clean`)
 	refuse(t, adding(file("a.go", "package shop; var A = b")), with(request(shopSpec, t.TempDir()), Options{Verify: "build"}), "undefined: b")
-	byModel := &fake{edit: func(d *Draft) { d.Strategy.GenerationMode = "llm" }}
-	refuse(t, byModel, with(request(shopSpec, t.TempDir()), Options{Verify: "test"}), "never run outside a sandbox")
 }
 
 func TestACancelledRunWritesNothing(t *testing.T) {
@@ -65,7 +63,7 @@ func TestSizeLimit(t *testing.T) {
 	if result := generate(t, withTest("template"), request(shopSpec, "")); len(result.Manifest.Requirements[0].Tests) != 1 {
 		t.Error("template output was limited by default")
 	}
-	for _, result := range []*Result{generate(t, withTest("llm"), request(shopSpec, "")), generate(t, withTest("template"), limited(t.TempDir()))} {
+	for _, result := range []*Result{generate(t, withTest("llm"), with(request(shopSpec, ""), Options{Verify: "syntax"})), generate(t, withTest("template"), limited(t.TempDir()))} {
 		m := result.Manifest
 		if hasFile(result, "a_test.go") || len(m.Notes) != 1 || m.Notes[0].ID != "limitation-a_test.go" || len(m.Requirements[0].Tests) != 0 {
 			t.Errorf("got %+v", m)

@@ -26,6 +26,7 @@ func (r *run) result(files []File) *Result {
 		Requirements:   r.requirements,
 		PlantedDefects: r.anchoredDefects(),
 		Checks:         r.checks,
+		ModelWritten:   r.byModel,
 		DataModel:      r.draft.DataModel,
 		Declarations:   r.declarations(),
 		SpecHashes:     specHashes(r.spec),

@@ -88,7 +88,7 @@ func (r *run) job() Job {
 	if options.CRUD == nil && r.keepCRUD && slices.ContainsFunc(r.spec.Requirements, hasSignature) {
 		options.CRUD = new(true)
 	}
-	return Job{Spec: r.spec, Sources: r.Sources, Options: options}
+	return Job{Spec: r.spec, Sources: r.Sources, Options: options, Checks: r.modelChecks(), Earlier: r.earlierWork, Stage: r.stage}
 }
 
 // strategy adds the options to what the engine settled.

@@ -50,6 +50,9 @@ func Update(ctx context.Context, e Engine, request UpdateRequest) (*Comparison, 
 	}
 	defer f.folder.Close()
 	u := &update{revisited: f, request: request}
+	if err := u.recallModelWork(); err != nil {
+		return nil, err
+	}
 	if err := u.makeDraft(ctx); err != nil {
 		return nil, err
 	}
@@ -216,7 +219,7 @@ func (u *update) merge() (err error) {
 	}
 	u.judge = newJudge(u.base, u.run)
 	u.merged, err = merge.Merge(merge.Input{
-		Base: u.base, Disk: u.disk, Draft: u.drafted, Keep: u.symbols(u.request.Keep), Take: u.symbols(u.request.Take), Judge: u.judge.verdict, Flawed: u.isFlawed,
+		Base: u.base, Disk: u.disk, Draft: u.drafted, Keep: u.symbols(u.request.Keep), Take: u.symbols(u.request.Take), Judge: u.verdict, Flawed: u.isFlawed,
 		Repackage: u.base.Module != u.module(), Remodule: u.base.Strategy.GoModule != u.Options.GoModule, Interrupted: u.folder.Interrupted(),
 	})
 	return err

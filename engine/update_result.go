@@ -38,6 +38,7 @@ func (u *update) describe(ctx context.Context) error {
 	}
 	u.GoGet, m.PlantedDefects, m.Conflicts = u.goGet, defects, conflicts
 	m.Declarations, m.DeletedFiles = u.merged.Declarations, u.merged.DeletedFiles
+	u.creditAuthors(m, outcomes)
 	ours := slices.DeleteFunc(slices.Clone(u.merged.Files), func(file merge.File) bool { return file.Generated == "" })
 	for i, file := range ours {
 		if file.Generated != m.Files[i].SHA256 {

@@ -5,6 +5,7 @@ package protocol
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"coding-agent/internal/termsafe"
@@ -112,6 +113,8 @@ type ResponsePayload struct {
 	Requirements   []Requirement `json:"requirements"`
 	PlantedDefects []Defect      `json:"planted_defects"`
 	Checks         []Check       `json:"checks"`
+	// ModelWritten lists the functions that a model wrote.
+	ModelWritten []ModelFunction `json:"model_written,omitempty"`
 	// Backups are the .bak files that hold what the run replaced, and Removed the stale files that it deleted.
 	Backups []string `json:"backups"`
 	Removed []string `json:"removed"`
@@ -159,7 +162,12 @@ func Failure(err error) Response {
 		message = "unknown error"
 	}
 	firstLine, _, _ := strings.Cut(message, "\n")
-	return Response{Status: StatusFailed, Summary: "failed: " + firstLine, Error: message}
+	response := Response{Status: StatusFailed, Summary: "failed: " + firstLine, Error: message}
+	var costly interface{ TokenUsage() map[string]int }
+	if errors.As(err, &costly) {
+		response.Metrics.TokenUsage = costly.TokenUsage()
+	}
+	return response
 }
 
 // Encode returns the response as one line of JSON, with the contract's version and

@@ -22,6 +22,8 @@ type Manifest struct {
 	Checks         []Check       `json:"checks"`
 	DataModel      []Table       `json:"data_model"`
 	Declarations   []Declaration `json:"declarations"`
+	// ModelWritten lists the functions that a model wrote.
+	ModelWritten []ModelFunction `json:"model_written,omitempty"`
 	// Baseline is what DataModel was before generate replaced it, kept until update has written the migration.
 	Baseline *Baseline `json:"baseline,omitempty"`
 	// Accepted holds the notes that an answer has settled without changing what they say.
@@ -40,6 +42,8 @@ type Strategy struct {
 	Lang           string `json:"lang"`
 	GenerationMode string `json:"generation_mode"`
 	Model          string `json:"model"`
+	// ReportedModel is set where the provider said that another model than Model answered.
+	ReportedModel string `json:"reported_model,omitempty"`
 	// Dialect is the SQL dialect of the output. DialectOption is set where an option chose it, not the spec.
 	Dialect       string `json:"dialect"`
 	DialectOption string `json:"dialect_option,omitempty"`

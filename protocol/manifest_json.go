@@ -28,6 +28,9 @@ func (m *Manifest) Encode() ([]byte, error) {
 		w.member(",", "baseline", m.Baseline)
 	}
 	writeList(w, "declarations", m.Declarations)
+	if len(m.ModelWritten) > 0 {
+		writeList(w, "model_written", m.ModelWritten)
+	}
 	if len(m.SpecHashes) > 0 {
 		w.member(",", "spec_hashes", m.SpecHashes)
 	}

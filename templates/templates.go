@@ -6,5 +6,5 @@ import "embed"
 
 // FS holds the template files, in a folder for each language.
 //
-//go:embed go python sql
+//go:embed prompts go python sql
 var FS embed.FS

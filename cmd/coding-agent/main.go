@@ -6,9 +6,11 @@ import (
 	"runtime/debug"
 
 	"coding-agent/cmd/internal/cli"
+	"coding-agent/internal/sandbox"
 )
 
 func main() {
+	sandbox.Main()
 	// A small spec then ends before its first collection. A higher value costs a large one too much memory.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)

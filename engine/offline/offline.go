@@ -4,6 +4,7 @@ package offline
 
 import (
 	"context"
+	"fmt"
 
 	"coding-agent/engine"
 	"coding-agent/engine/internal/answer"
@@ -22,6 +23,9 @@ type offline struct{}
 func (offline) Name() string { return "offline" }
 
 func (offline) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error) {
+	if lang := job.Options.Lang; lang != "go" && lang != "python" {
+		return nil, fmt.Errorf("there are no templates for %s; use --lang go or --lang python, or --engine llm", lang)
+	}
 	templates, err := tmpl.Load(job.Options.Templates)
 	if err != nil {
 		return nil, err

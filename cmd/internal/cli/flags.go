@@ -38,6 +38,7 @@ func withCommonFlags(listSettings bool, own ...cli.Flag) []cli.Flag {
 		{"tests", "generate tests, though the folder remembers --no-tests"},
 		{"crud", "give each entity the standard functions, as a spec without signatures does"},
 		{"no-crud", "generate only the functions that the spec names"},
+		{"no-sandbox", "run the tests of a model's code with all your rights"},
 	} {
 		flag := switchFlag(option[0], option[1])
 		flag.Hidden = !listSettings
@@ -82,7 +83,7 @@ func eitherWay(c *cli.Context, name string) (choice *bool, err error) {
 func switches(c *cli.Context) (task.Task, error) {
 	tests, testsErr := eitherWay(c, "tests")
 	crud, crudErr := eitherWay(c, "crud")
-	return task.Task{Tests: tests, CRUD: crud, Reset: c.StringSlice("reset")}, errors.Join(testsErr, crudErr)
+	return task.Task{Tests: tests, CRUD: crud, NoSandbox: c.Bool("no-sandbox"), Reset: c.StringSlice("reset")}, errors.Join(testsErr, crudErr)
 }
 
 // readTask reads the flags, the settings and the spec.

@@ -49,7 +49,10 @@ func (p *process) generate(c *cli.Context) error {
 
 // runTask prints the outcome as JSON or by describe, between the warnings that go to stderr.
 func (p *process) runTask(c *cli.Context, t task.Task, describe func(o *task.Outcome, verbose bool)) error {
+	watcher := &progress{log: p.log, verbose: t.Settings.Verbose()}
+	t.Watcher = watcher
 	outcome, err := interruptibly(c.Context, t.Run)
+	watcher.end()
 	if err != nil {
 		return err
 	}

@@ -73,6 +73,7 @@ func (p *printer) findings(o *task.Outcome, verbose bool) {
 		checks = append(checks, check.Name+" "+string(check.Status))
 	}
 	p.linef("Checks: %s", strings.Join(checks, ", "))
+	p.model(o, verbose)
 	p.notes(o.Notes, verbose)
 }
 
@@ -81,6 +82,18 @@ func byUrgency(all []protocol.Note) []protocol.Note {
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b protocol.Note) int { return slices.Index(urgency, a.Kind) - slices.Index(urgency, b.Kind) })
 	return all
+}
+
+func (p *printer) model(o *task.Outcome, verbose bool) {
+	var written []string
+	for _, f := range o.Manifest.ModelWritten {
+		written = append(written, f.Symbol+" ("+f.VerifiedBy+")")
+	}
+	p.names("Written by the model, and verified by", written, verbose)
+	if usage := o.TokenUsage; usage != nil {
+		p.linef("Tokens: %d in (%d cached) and %d out, in %s to %s", usage["prompt_tokens"], usage["cached_tokens"], usage["completion_tokens"],
+			task.Count(usage["requests"], "request"), o.Manifest.Strategy.Model)
+	}
 }
 
 func (p *printer) notes(all []protocol.Note, verbose bool) {

@@ -27,6 +27,8 @@ const (
 type dotenv struct {
 	entries map[string]entry
 	typos   []string
+	// foreign holds every variable that could be read, ours or not.
+	foreign map[string]entry
 }
 
 type entry struct {
@@ -61,14 +63,14 @@ func readDotenv(name string) (dotenv, error) {
 // parseDotenv goes line by line, because the file is shared with other tools, whose
 // syntax must not stop us, and because godotenv's errors quote the secrets near them.
 func parseDotenv(text string) (dotenv, error) {
-	file := dotenv{entries: map[string]entry{}}
+	file := dotenv{entries: map[string]entry{}, foreign: map[string]entry{}}
 	earlier := map[string]string{}
 	for i, line := range strings.Split(text, "\n") {
 		name, raw, assigns := splitAssignment(line)
 		ours := strings.Contains(strings.ToUpper(name), prefix) && !strings.HasPrefix(name, "#")
 		value, err := parseValue(raw, earlier)
 		if assigns && err == nil {
-			earlier[name] = value
+			earlier[name], file.foreign[name] = value, entry{value, i + 1}
 		}
 		name = strings.ToUpper(name)
 		switch known := mentionsSetting(name); {

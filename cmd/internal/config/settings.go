@@ -38,6 +38,12 @@ const (
 	Templates     = "templates"
 	Verify        = "verify"
 	APIKey        = "api-key"
+	APIKeyEnv     = "api-key-env"
+	Provider      = "provider"
+	Repair        = "repair"
+	TokenBudget   = "token-budget"
+	Record        = "record"
+	Replay        = "replay"
 	BaseURL       = "base-url"
 	Model         = "model"
 	Temperature   = "temperature"
@@ -58,7 +64,7 @@ func All() []Setting {
 		{Profile, "CODING_PROFILE", "realistic", "`PROFILE` clean is code to ship; realistic has planted defects", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Profile: v} })},
 		{Seed, "", "0", "`N` varies which functions carry the planted defects", false, wantWhole(0)},
-		{Lang, "CODING_LANG", "go", "the output's `LANGUAGE`: go or python", true,
+		{Lang, "CODING_LANG", "go", "the output's `LANGUAGE`: go or python; llm writes others too, unchecked", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Lang: v} })},
 		{Dialect, "", "", "the SQL `DIALECT`, in place of the spec's storage: sqlite, postgres or mysql", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Dialect: v} })},
@@ -67,17 +73,23 @@ func All() []Setting {
 		{GoModule, "", "", "the module `PATH` in a generated go.mod", false,
 			wantOption(func(v string) engine.Options { return engine.Options{GoModule: v} })},
 		{Templates, "", "", "a `DIR` whose files replace the built-in templates of the same name", false, nil},
-		{Verify, "", "syntax", "the `LEVEL` of checks before the write: syntax, build or test", true,
+		{Verify, "", "syntax", "the `LEVEL` of checks before the write: syntax, build or test, which is the default with a model", true,
 			wantOption(func(v string) engine.Options { return engine.Options{Verify: v} })},
 		{MaxFileBytes, "CODING_MAX_FILE_BYTES", "200000", "drop a file over `N` bytes; template output is limited only when this is set", false, wantWhole(1)},
 		{WorkspaceRoot, "CODING_WORKSPACE_ROOT", "", "the `DIR` that output folders start from, and must lie in", false, nil},
 		{APIKey, "CODING_API_KEY", "", "the model provider's `KEY`", false, wantKey},
+		{APIKeyEnv, "", "", "read the key from the variable `NAME`", false, wantVariable},
+		{Provider, "CODING_PROVIDER", "", "the `KIND` of server, where its URL does not tell: openai, anthropic, deepseek, ollama, …", true, wantProvider},
 		{BaseURL, "CODING_BASE_URL", defaultBaseURL, "the model provider's `URL`", false, wantURL},
 		{Model, "CODING_MODEL", "deepseek-flash", "the model's `NAME`", false, nil},
 		{Temperature, "CODING_TEMPERATURE", "0.2", "the sampling temperature `T`, from 0 to 2", false, wantTemperature},
 		{MaxTokens, "CODING_MAX_TOKENS", "8000", "at most `N` tokens in a reply", false, wantWhole(256)},
 		{Timeout, "CODING_TIMEOUT", "120", "the `SECONDS` that one request may stay silent", false, wantSeconds},
 		{MaxRetries, "CODING_MAX_RETRIES", "3", "retry a request at most `N` times", false, wantWhole(0)},
+		{Repair, "CODING_REPAIR", "2", "send code that fails a check back to the model at most `N` times", false, wantWhole(0)},
+		{TokenBudget, "CODING_TOKEN_BUDGET", "", "stop a run that would spend more than `N` tokens", false, wantWhole(0)},
+		{Record, "", "", "store each exchange with the model in `DIR`", false, nil},
+		{Replay, "", "", "answer from the exchanges in `DIR`, with no key and no network", false, nil},
 		{Verbose, "CODING_VERBOSE", "0", "say more", true, wantSwitch},
 	}
 }

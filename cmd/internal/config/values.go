@@ -73,6 +73,7 @@ func (s *Sources) Resolve(payload map[string]string) (*Values, error) {
 		value := s.pick(setting, payload)
 		v.list, problems = append(v.list, value), append(problems, value.check())
 	}
+	v.adoptVendor(s)
 	return v, errors.Join(problems...)
 }
 
@@ -130,6 +131,8 @@ func (v Value) Shown() string {
 	case v.Name == APIKey && len(v.Text) >= safeToHint:
 		return mask + v.Text[len(v.Text)-4:]
 	case v.Name == APIKey && v.Text != "":
+		return mask
+	case v.Name == APIKeyEnv && wantVariable(v.Text) != "":
 		return mask
 	case v.Name == BaseURL:
 		address, _, hasQuery := strings.Cut(v.Text, "?")

@@ -1,18 +1,57 @@
 package task
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"os"
 
 	"coding-agent/cmd/internal/config"
 	"coding-agent/engine"
+	"coding-agent/engine/hybrid"
+	"coding-agent/engine/llm"
 	"coding-agent/engine/offline"
+	"coding-agent/internal/model"
+	"coding-agent/protocol"
 )
 
-// chooseEngine is the only place that knows the engines.
-func chooseEngine(settings *config.Values) (engine.Engine, error) {
-	name := settings.Get(config.Engine)
-	if name == "offline" {
-		return offline.New(), nil
+// chooseEngine is the only place that knows the engines. For one that has a
+// model, it adds to the request what that needs, and returns the model's meter.
+func (t Task) chooseEngine(request *engine.Request) (engine.Engine, *meter, error) {
+	var construct func(llm.Config) engine.Engine
+	switch name := t.Settings.Get(config.Engine); {
+	case name == "offline", t.Mode == protocol.ModeCheck:
+		return offline.New(), nil, nil
+	case name == "llm":
+		construct = llm.New
+	case name == "hybrid":
+		construct = hybrid.New
+	default:
+		return nil, nil, fmt.Errorf("the %s engine is not part of this release; use --engine offline, hybrid or llm", name)
 	}
-	return nil, fmt.Errorf("the %s engine is not part of this release; use --engine offline", name)
+	client, err := t.Settings.Client()
+	if err != nil {
+		return nil, nil, err
+	}
+	m := &meter{budget: model.NewBudget(t.Settings.Whole(config.TokenBudget)), watcher: t.Watcher}
+	if m.next, err = model.Open(client); errors.Is(err, model.ErrBadKey) {
+		m.next = keyless{err}
+	} else if err != nil {
+		return nil, nil, err
+	}
+	request.Sandbox = engine.Sandbox{Off: t.NoSandbox, Environ: os.Environ()}
+	if client.APIKey != "" {
+		request.Sandbox.Secrets = []string{client.APIKey}
+	}
+	if t.Watcher != nil {
+		request.Progress = t.Watcher.Stage
+	}
+	return construct(llm.Config{Model: m, ModelName: client.Model, Repair: t.Settings.Whole(config.Repair)}), m, nil
+}
+
+// keyless fails only when it is asked, since a run that makes no request needs no key.
+type keyless struct{ err error }
+
+func (k keyless) Complete(context.Context, model.Request) (model.Reply, error) {
+	return model.Reply{}, k.err
 }

@@ -19,9 +19,9 @@ func (o *Outcome) Response() protocol.Response {
 			Module: m.Module, Engine: s.Engine, Profile: s.Profile, Lang: s.Lang, GenerationMode: s.GenerationMode,
 			OutputDir: o.OutDir, SpecPath: o.specPath, Files: slices.Clone(m.Files), TotalLines: o.TotalLines(),
 			Notes: o.Notes, OpenQuestions: m.OpenQuestions, Requirements: m.Requirements,
-			PlantedDefects: m.PlantedDefects, Checks: m.Checks, Backups: o.backups(), Removed: o.Changes.Removed, GoGet: o.GoGet,
+			PlantedDefects: m.PlantedDefects, Checks: m.Checks, ModelWritten: m.ModelWritten, Backups: o.backups(), Removed: o.Changes.Removed, GoGet: o.GoGet,
 		},
-		Metrics:     protocol.Metrics{ElapsedSeconds: o.elapsed.Round(time.Microsecond).Seconds(), Files: len(m.Files), TotalLines: o.TotalLines()},
+		Metrics:     protocol.Metrics{ElapsedSeconds: o.elapsed.Round(time.Microsecond).Seconds(), Files: len(m.Files), TotalLines: o.TotalLines(), TokenUsage: o.TokenUsage},
 		Diagnostics: protocol.Diagnostics{Engine: s.Engine, Profile: s.Profile, GenerationMode: s.GenerationMode, Model: s.Model},
 	}
 	for _, warning := range o.Spec.Warnings {

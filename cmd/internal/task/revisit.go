@@ -18,14 +18,10 @@ type Revisit struct {
 }
 
 // runMode returns no Comparison for a plain run of the flow.
-func (t Task) runMode(ctx context.Context, request engine.Request) (*engine.Result, *engine.Comparison, error) {
+func (t Task) runMode(ctx context.Context, chosen engine.Engine, request engine.Request) (*engine.Result, *engine.Comparison, error) {
 	if t.Mode == protocol.ModeCheck {
 		compared, err := engine.Check(ctx, engine.CheckRequest{Request: request, Strict: t.Strict})
 		return resultOf(compared), compared, err
-	}
-	chosen, err := chooseEngine(t.Settings)
-	if err != nil {
-		return nil, nil, err
 	}
 	if t.Mode == protocol.ModeUpdate {
 		compared, err := engine.Update(ctx, chosen, engine.UpdateRequest{Request: request, Keep: t.Keep, Take: t.Take, DryRun: t.DryRun})

@@ -31,6 +31,9 @@ type Task struct {
 	Answers          []engine.Answer
 	// Confined keeps what a request reads under the workspace root too.
 	Confined bool
+	// NoSandbox and Watcher, which may be nil, matter only with a model.
+	NoSandbox bool
+	Watcher   Watcher
 	Revisit
 }
 
@@ -43,8 +46,10 @@ type Outcome struct {
 	Compared *engine.Comparison
 	// FirstSource names the spec's first document.
 	FirstSource string
-	specPath    string
-	elapsed     time.Duration
+	// TokenUsage is nil for a run that had no model.
+	TokenUsage map[string]int
+	specPath   string
+	elapsed    time.Duration
 }
 
 // Run runs the flow.
@@ -57,11 +62,15 @@ func (t Task) Run(ctx context.Context) (*Outcome, error) {
 			return nil, err
 		}
 	}
-	result, compared, err := t.runMode(ctx, request)
+	chosen, spent, err := t.chooseEngine(&request)
 	if err != nil {
 		return nil, err
 	}
-	return &Outcome{result, request.OutDir, compared, t.Sources[0].Name, t.SpecPath, time.Since(start)}, nil
+	result, compared, err := t.runMode(ctx, chosen, request)
+	if err != nil {
+		return nil, spent.charge(err)
+	}
+	return &Outcome{result, request.OutDir, compared, t.Sources[0].Name, spent.usage(), t.SpecPath, time.Since(start)}, nil
 }
 
 // Locate returns the output folder that dir names, and adds what its manifest remembers to the settings.

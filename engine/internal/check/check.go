@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"coding-agent/engine/internal/draft"
 	"coding-agent/internal/parallel"
@@ -33,6 +34,8 @@ type language struct {
 	uses func(file draft.File, names map[string]bool, asset string) string
 	// build and test run the toolchain on a copy of the draft.
 	build, test step
+	// fetch, if set, downloads what a trusted draft depends on, since the sandbox has no network.
+	fetch step
 }
 
 // step returns the reason if it had to skip its check, and the errors if the draft failed it.
@@ -117,33 +120,40 @@ func skip(name, reason string) protocol.Check {
 // Verify runs the build and test checks, as far as level asks, on a temporary copy
 // of files, whose first is the main one. It returns both checks, or a *Failure.
 func Verify(ctx context.Context, runner Runner, level string, files []draft.File) ([]protocol.Check, error) {
+	report, err := verify(ctx, runner, level, files, 5*time.Minute)
+	return report.Checks, err
+}
+
+// verify returns the tests' results beside a *Failure too.
+func verify(ctx context.Context, runner Runner, level string, files []draft.File, testTimeout time.Duration) (draft.Report, error) {
 	checks := []protocol.Check{skip(Build, "not asked for: see --verify"), skip(Test, "not asked for: see --verify")}
 	asked := slices.Index([]string{Build, Test}, level) + 1
 	if asked == 0 {
-		return checks, nil
+		return draft.Report{Checks: checks}, nil
 	}
 	lang := languageOf(files[0].Path)
 	if lang == nil {
-		return []protocol.Check{skip(Build, noChecker), skip(Test, noChecker)}, nil
+		return draft.Report{Checks: []protocol.Check{skip(Build, noChecker), skip(Test, noChecker)}}, nil
 	}
 	copied, err := newScratch(ctx, runner, files)
 	if err != nil {
-		return nil, err
+		return draft.Report{}, err
 	}
 	defer copied.remove()
+	copied.testTimeout = testTimeout
 	for i, run := range []step{lang.build, lang.test}[:asked] {
 		name := checks[i].Name
 		skipped, problems, err := run(ctx, copied)
 		switch {
 		case err != nil:
-			return nil, fmt.Errorf("the %s check could not run: %w", name, err)
+			return draft.Report{}, fmt.Errorf("the %s check could not run: %w", name, err)
 		case problems != "":
-			return nil, &Failure{name, copied.scrub(problems)}
+			return draft.Report{Tests: copied.tests}, &Failure{name, copied.scrub(problems)}
 		case skipped != "":
 			checks[i] = skip(name, skipped)
 		default:
 			checks[i] = protocol.Check{Name: name, Status: protocol.Passed}
 		}
 	}
-	return checks, nil
+	return draft.Report{Checks: checks, Tests: copied.tests}, nil
 }

@@ -15,7 +15,7 @@ import (
 	"coding-agent/engine/internal/draft"
 )
 
-var golang = language{ending: ".go", outline: outlineGo, uses: goUses, build: buildGo, test: testGo}
+var golang = language{ending: ".go", outline: outlineGo, uses: goUses, build: buildGo, test: testGo, fetch: fetchGo}
 
 func outlineGo(file draft.File) (*Outline, []string) {
 	positions := token.NewFileSet()

@@ -9,6 +9,9 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/protocol"
 )
 
 const noGo = "the go command is not on PATH"
@@ -17,6 +20,17 @@ const noGo = "the go command is not on PATH"
 func runGo(ctx context.Context, copied *scratch, args ...string) (string, bool, error) {
 	env := []string{"GOWORK=off", "GOFLAGS=-buildvcs=false", "GOOS=", "GOARCH=", "GO111MODULE=on"}
 	return copied.run(ctx, env, append([]string{"go"}, args...)...)
+}
+
+func fetchGo(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
+	output, ok, err := runGo(ctx, copied, "mod", "download")
+	if errors.Is(err, exec.ErrNotFound) {
+		return noGo, "", nil
+	}
+	if !ok {
+		problems = cmp.Or(output, "go mod download failed, and printed nothing")
+	}
+	return "", problems, err
 }
 
 // buildGo adds go vet, which type-checks the tests without running any of the draft's code.
@@ -34,11 +48,12 @@ func buildGo(ctx context.Context, copied *scratch) (skipped, problems string, er
 }
 
 func testGo(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
-	output, ok, err := runGo(ctx, copied, "test", "-json", "-count=1", "-vet=off", "-timeout=5m", "./...")
+	output, ok, err := runGo(ctx, copied, "test", "-json", "-count=1", "-vet=off", "-timeout="+copied.testTimeout.String(), "./...")
 	if errors.Is(err, exec.ErrNotFound) {
 		return noGo, "", nil
 	}
 	run := readTestRun(output)
+	copied.tests = run.results(copied)
 	switch {
 	case !ok:
 		return "", cmp.Or(run.complaints(), "go test failed, and printed nothing"), err
@@ -80,6 +95,32 @@ func readTestRun(output string) testRun {
 		}
 	}
 	return run
+}
+
+// results counts a test as passed only if that is all that was ever said of it.
+func (r testRun) results(copied *scratch) map[string]draft.TestResult {
+	endings, outputs := map[string][]string{}, map[string][]string{}
+	for _, event := range r.events {
+		switch {
+		case event.Test == "":
+		case event.Action == "pass" || event.Action == "skip" || event.Action == "fail":
+			endings[event.Test] = append(endings[event.Test], event.Action)
+		default:
+			outputs[event.Test] = append(outputs[event.Test], event.Output)
+		}
+	}
+	results := map[string]draft.TestResult{}
+	for test, output := range outputs {
+		switch strings.Join(endings[test], " ") {
+		case "pass":
+			results[test] = draft.TestResult{Status: protocol.Passed}
+		case "skip":
+			results[test] = draft.TestResult{Status: protocol.Skipped}
+		default:
+			results[test] = draft.TestResult{Status: protocol.Failed, Output: copied.scrub(strings.Join(output, ""))}
+		}
+	}
+	return results
 }
 
 // complaints returns what the failing tests printed, ordered by name since parallel tests interleave.

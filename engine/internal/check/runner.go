@@ -57,6 +57,9 @@ type scratch struct {
 	runner Runner
 	top    string
 	files  []draft.File
+	// The test step is given testTimeout, and sets tests if it finds a toolchain.
+	testTimeout time.Duration
+	tests       map[string]draft.TestResult
 }
 
 func newScratch(ctx context.Context, runner Runner, files []draft.File) (*scratch, error) {
@@ -64,7 +67,7 @@ func newScratch(ctx context.Context, runner Runner, files []draft.File) (*scratc
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary copy of the draft: %w", err)
 	}
-	s := &scratch{runner, top, files}
+	s := &scratch{runner: runner, top: top, files: files}
 	if err := errors.Join(os.Mkdir(s.temp(), 0o700), s.fill(ctx)); err != nil {
 		s.remove()
 		return nil, err

@@ -29,6 +29,7 @@ type Options struct {
 	// Templates is a folder whose files replace the built-in templates of the same name.
 	Templates string
 	// Verify is how far the draft is checked before it is written: "syntax", "build" or "test".
+	// The default is "test" for an engine that has a model, and otherwise "syntax".
 	Verify string
 	// MaxFileBytes limits the size of each file. When it is 0, template output has no limit.
 	MaxFileBytes int
@@ -43,6 +44,12 @@ type Job struct {
 	Sources []spec.Source
 	// Options has its Profile, Lang and Module filled in.
 	Options Options
+
+	// The rest is for engines that have a model. Earlier is nil unless the job is an update.
+	Checks  Checker
+	Earlier *Earlier
+	// Stage tells the user what the engine has started on.
+	Stage func(name string)
 }
 
 // File is one file of a draft. Path is relative to the output folder, with "/".
@@ -68,4 +75,5 @@ type Draft struct {
 	DataModel    []protocol.Table
 	// Strategy holds what the engine settled: Profile, GenerationMode, Model, Dialect and CRUD.
 	Strategy protocol.Strategy
+	Model    Authorship
 }

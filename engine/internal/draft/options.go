@@ -23,7 +23,7 @@ func (e *OptionError) Error() string {
 func (o Options) Validate() error {
 	return cmp.Or(
 		OneOf("profile", o.Profile, "realistic", "clean"),
-		OneOf("lang", o.Lang, "go", "python"),
+		validateLang(o.Lang),
 		OneOf("dialect", o.Dialect, "sqlite", "postgres", "mysql"),
 		OneOf("verify", o.Verify, "syntax", "build", "test"),
 		o.validateNames(),

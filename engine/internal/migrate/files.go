@@ -43,8 +43,8 @@ type folder struct {
 	// leadsTo is the fingerprint in the last of our files, or empty where there is none.
 	leadsTo string
 	// ours is that file's number.
-	ours uint64
-	added   []draft.File
+	ours  uint64
+	added []draft.File
 }
 
 func readFolder(files []draft.File) *folder {

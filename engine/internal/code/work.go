@@ -1,0 +1,210 @@
+package code
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/offline"
+	"coding-agent/internal/words"
+	"coding-agent/protocol"
+)
+
+func (w *Work) render(ctx context.Context) (err error) {
+	job := w.Job
+	if w.Asked, err = offline.New().Draft(ctx, job); err != nil || !job.Options.NoTests {
+		w.Template = w.Asked
+		return err
+	}
+	job.Options.NoTests = false
+	w.Template, err = offline.New().Draft(ctx, job)
+	return err
+}
+
+// name fills in Functions and Examples, given what a language calls them.
+func (w *Work) name(symbols map[*plan.Function]string, tests map[*plan.Requirement]string) {
+	w.planned = map[*plan.Function]*Function{}
+	for _, f := range w.Plan.Functions {
+		w.planned[f] = &Function{f, symbols[f]}
+		w.Functions = append(w.Functions, w.planned[f])
+	}
+	for _, r := range w.Plan.Requirements {
+		example := Example{Test: tests[r], Requirement: r}
+		for _, call := range r.Calls {
+			example.Calls = append(example.Calls, symbols[call.Function])
+			example.NeedsServer = example.NeedsServer || call.Function.UsesStore && w.Plan.Dialect != plan.SQLite
+		}
+		if example.Test != "" {
+			w.Examples = append(w.Examples, example)
+		}
+	}
+}
+
+// FunctionsOf returns the functions that meet a requirement.
+func (w *Work) FunctionsOf(r *plan.Requirement) (functions []*Function) {
+	for _, f := range r.Functions {
+		functions = append(functions, w.planned[f])
+	}
+	return functions
+}
+
+// TestsOf names the examples' tests that call a function and can run in the sandbox.
+func (w *Work) TestsOf(symbol string) (tests []string) {
+	for _, example := range w.Examples {
+		if !example.NeedsServer && slices.Contains(example.Calls, symbol) {
+			tests = append(tests, example.Test)
+		}
+	}
+	return tests
+}
+
+// Keeps reports whether f's requirements need no model, and its SQL, if it has any, is still in the right dialect.
+func (w *Work) Keeps(f *Function) bool {
+	if w.Earlier == nil || f.UsesStore && w.Earlier.Manifest.Strategy.Dialect != w.Plan.Dialect {
+		return false
+	}
+	return !slices.ContainsFunc(f.Requirements, func(r *plan.Requirement) bool { return !w.Earlier.Keep[slices.Index(w.Plan.Requirements, r)] })
+}
+
+// Skips reports whether a function is the user's to write.
+func (w *Work) Skips(f *Function) bool {
+	return w.Earlier != nil && slices.Contains(w.Earlier.Skip, f.Symbol)
+}
+
+// SameData reports whether the earlier run had the same tables in the same dialect.
+func (w *Work) SameData() bool {
+	before, now := w.Earlier.Manifest, w.Asked
+	return before.Strategy.Dialect == now.Strategy.Dialect && slices.EqualFunc(before.DataModel, now.DataModel, sameJSON)
+}
+
+// KeptBody returns the earlier run's body for f, if it is one that a draft may hold.
+func (w *Work) KeptBody(f *Function, earlier map[string]Found) (Body, bool) {
+	at := slices.IndexFunc(w.Earlier.Files, func(file draft.File) bool { return file.Path == earlier[f.Symbol].File })
+	if at < 0 {
+		return Body{}, false
+	}
+	body, err := w.Splicer.ReadBody(f, []string{string(w.Earlier.Files[at].Content)})
+	return body, err == nil
+}
+
+// Subject names a requirement in notes, as the plan does.
+func Subject(r *plan.Requirement) string {
+	if r.IDGenerated && r.Function != "" {
+		return r.Function
+	}
+	return r.ID
+}
+
+// Note returns a note about a function, at the place of its first requirement.
+func (f *Function) Note(kind protocol.NoteKind, message, hint string) protocol.Note {
+	note := protocol.Note{Kind: kind, Subject: f.Name, Message: message, Hint: hint}
+	if len(f.Requirements) > 0 {
+		note.File, note.Line = f.Requirements[0].File, f.Requirements[0].Line
+	}
+	return note
+}
+
+// IsQuestion reports whether a note is the plan's question about this stub.
+func (f *Function) IsQuestion(note protocol.Note) bool {
+	return f.Kind == plan.Stub && note.Kind == protocol.Question && note.Subject == f.Name
+}
+
+// DoubtNote says why a function counts as only partly done.
+func (f *Function) DoubtNote(doubt string) protocol.Note {
+	return f.Note(protocol.Limitation, fmt.Sprintf("The model's %s may be unfinished: %s.", f.Symbol, doubt),
+		"Read it. Examples under the requirement tell the model what is missing, and are run as tests.")
+}
+
+// Status says how far the code meets a requirement that has functions.
+func (w *Work) Status(r *plan.Requirement, found map[string]Found) protocol.Status {
+	total, missing, stubs, doubted := len(r.Functions), 0, 0, len(r.Calls) < len(r.Examples)
+	for _, f := range w.FunctionsOf(r) {
+		switch it, present := found[f.Symbol]; {
+		case !present:
+			missing++
+		case it.Stub || it.Placeholder:
+			stubs++
+		case it.Mismatch != "" || it.Doubt != "":
+			doubted = true
+		}
+	}
+	switch {
+	case missing == total:
+		return protocol.Unmapped
+	case missing+stubs == total:
+		return protocol.Stub
+	case missing+stubs > 0 || doubted:
+		return protocol.Partial
+	}
+	return protocol.Implemented
+}
+
+// Describe joins problems, each with its quotation, and with its position if the reader has the file.
+func Describe(problems []Problem, positions bool) string {
+	const most = 20
+	var lines []string
+	for _, p := range problems {
+		text := p.Message
+		if positions && p.Line > 0 {
+			text = fmt.Sprintf("%s:%d: %s", p.File, p.Line, text)
+		} else if positions && p.File != "" {
+			text = p.File + ": " + text
+		}
+		if p.Quote != "" {
+			text += "\n    at: " + p.Quote
+		}
+		if !slices.Contains(lines, text) {
+			lines = append(lines, text)
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sameJSON compares as a manifest would, where an empty list and none are the same.
+func sameJSON(a, b protocol.Table) bool {
+	first, _ := json.Marshal(a) // a table always encodes
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
+}
+
+// Mentions reports whether the text of f's requirements holds a name, in any spelling.
+func (f *Function) Mentions(name string) bool {
+	var text strings.Builder
+	for _, r := range f.Requirements {
+		text.WriteString(r.Text)
+		for _, detail := range r.Details {
+			text.WriteString(detail.Text)
+		}
+	}
+	return strings.Contains(words.Flat(f.Name+text.String()), words.Flat(name))
+}
+
+// tablesOf names the tables that f may have to read: its own, those that it mentions, and
+// those linked to its own. With no clue, or in a small schema, that is all of them.
+func (w *Work) tablesOf(f *Function) (names []string) {
+	const few = 3
+	links := func(from protocol.Table, to string) bool {
+		return slices.ContainsFunc(from.Columns, func(c protocol.Column) bool { return c.References != nil && c.References.Table == to })
+	}
+	tables := w.Template.DataModel
+	own := slices.IndexFunc(tables, func(t protocol.Table) bool { return f.Table != nil && t.Name == f.Table.Name })
+	var all []string
+	for i, t := range tables {
+		all = append(all, t.Name)
+		if i == own || f.Mentions(t.Entity) || f.Mentions(t.Name) || own >= 0 && (links(t, tables[own].Name) || links(tables[own], t.Name)) {
+			names = append(names, t.Name)
+		}
+	}
+	if len(names) == 0 || len(all) <= few {
+		return all
+	}
+	return names
+}
