@@ -82,6 +82,8 @@ type Delta struct{ model.Delta }
 type Replied struct {
 	Text  string      `json:"text"`
 	Usage model.Usage `json:"usage"`
+	// Model is the name that the provider reported.
+	Model string `json:"model,omitempty"`
 	// Context is the size of the conversation now, in tokens.
 	Context int `json:"context"`
 }
