@@ -42,6 +42,11 @@ const (
 	Provider      = "provider"
 	Repair        = "repair"
 	TokenBudget   = "token-budget"
+	MaxTurns      = "max-turns"
+	MaxSubTurns   = "max-sub-turns"
+	MaxDepth      = "max-depth"
+	MaxParallel   = "max-parallel"
+	ContextWindow = "context-window"
 	Record        = "record"
 	Replay        = "replay"
 	BaseURL       = "base-url"
@@ -88,6 +93,11 @@ func All() []Setting {
 		{MaxRetries, "CODING_MAX_RETRIES", "3", "retry a request at most `N` times", false, wantWhole(0)},
 		{Repair, "CODING_REPAIR", "2", "send code that fails a check back to the model at most `N` times", false, wantWhole(0)},
 		{TokenBudget, "CODING_TOKEN_BUDGET", "", "stop a run that would spend more than `N` tokens", false, wantWhole(0)},
+		{MaxTurns, "", "90", "stop the agent after `N` replies to one request", false, wantWhole(1)},
+		{MaxSubTurns, "", "50", "stop a sub-agent after `N` replies", false, wantWhole(1)},
+		{MaxDepth, "", "2", "let sub-agents nest `N` deep; 0 allows none", false, wantWhole(0)},
+		{MaxParallel, "", "10", "run at most `N` of the agent's read-only calls at once", false, wantWhole(1)},
+		{ContextWindow, "", "", "the model's context window in `TOKENS`, where its name does not tell", false, wantWhole(1000)},
 		{Record, "", "", "store each exchange with the model in `DIR`", false, nil},
 		{Replay, "", "", "answer from the exchanges in `DIR`, with no key and no network", false, nil},
 		{Verbose, "CODING_VERBOSE", "0", "say more", true, wantSwitch},
