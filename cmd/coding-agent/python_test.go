@@ -3,11 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"coding-agent/internal/testenv"
 )
@@ -32,4 +35,19 @@ func TestThePythonAdapter(t *testing.T) { runPython(t, "protocol/python/tests/te
 
 func TestMCPWithAnotherSDKsClient(t *testing.T) {
 	runPython(t, "protocol/mcp/testdata/client.py", "mcp")
+}
+
+func TestScoringBandit(t *testing.T) {
+	t.Parallel()
+	testenv.NeedPython(t, "bandit")
+	dir := t.TempDir()
+	succeed(t, generate(exampleSpec(), dir, "--lang", "python", "--profile", "realistic", "--no-tests"))
+	findings, err := exec.Command("python3", "-m", "bandit", "--quiet", "--exit-zero", "--format", "json", "--recursive", dir).Output()
+	score := exec.Command(binary, "score", "--manifest", dir, "--findings", "-", "--json")
+	score.Stdin = bytes.NewReader(findings)
+	report, scoreErr := score.Output()
+	const want = `["assert_validation","hardcoded_secret","sql_injection"]`
+	if got := gjson.GetBytes(report, "by_kind.#(recall==1)#.kind|@ugly").Raw; got != want || gjson.GetBytes(report, "unmatched.#").Int() != 0 {
+		t.Errorf("%v, %v: want all of %s, and no finding left over:\n%s", err, scoreErr, want, report)
+	}
 }

@@ -73,7 +73,17 @@ func classify(f Finding, topics []topic) claim {
 			return c
 		}
 	}
-	return claim{cwes, len(cwes) > 0}
+	return claim{cwes, len(cwes) > 0 || isLintersRule(f.RuleID)}
+}
+
+// isLintersRule recognises the ids of gosec, bandit, ruff, pylint and staticcheck. Their rules
+// for what we plant are all in topics, so any other is about something else.
+func isLintersRule(id string) bool {
+	const families = "g b s d e w f c n r ann arg com cpy em era fbt inp perf plc ple plr plw pth ret ruf sim tc try up sa st qf"
+	family := strings.TrimRight(id, "0123456789")
+	number := id[len(family):]
+	// A reviewer's own numbering, such as R001, is not one of theirs.
+	return len(number) >= 3 && hasWord(families, family) && (len(family) > 1 || !strings.HasPrefix(number, "00"))
 }
 
 // namesKind covers a reviewer who uses the manifest's own names.

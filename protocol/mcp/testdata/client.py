@@ -52,7 +52,9 @@ class Tools(unittest.IsolatedAsyncioTestCase):
             example = (tools["generate"].description or "").split("A small spec:\n")[1].split("\n\n")[0]
             self.assertIn("2 of 2 requirements implemented", (await self.call("render", spec_text=example))["summary"])
         reading = {name for name, tool in tools.items() if tool.annotations and tool.annotations.read_only_hint}
-        self.assertEqual((reading, tools.keys() - reading), ({"inspect_spec", "render", "check"}, {"generate", "update"}))
+        self.assertEqual(
+            (reading, tools.keys() - reading), ({"inspect_spec", "render", "check"}, {"generate", "update"})
+        )
         self.assertEqual(tools["generate"].input_schema["required"], ["out_dir"])
         for tool in tools.values():
             for name, schema in tool.input_schema["properties"].items():
@@ -61,7 +63,9 @@ class Tools(unittest.IsolatedAsyncioTestCase):
     async def test_from_a_spec_to_an_update(self) -> None:
         folder, code = {"spec_path": "spec.md", "out_dir": "store"}, self.root / "store" / "library.go"
         async with self.serving():
-            self.assertIn("Book, table books (spec.md:5)", (await self.call("inspect_spec", spec_path="spec.md"))["outline"])
+            self.assertIn(
+                "Book, table books (spec.md:5)", (await self.call("inspect_spec", spec_path="spec.md"))["outline"]
+            )
             preview = await self.call("render", spec_path="spec.md")
             self.assertEqual(os.listdir(self.root), ["spec.md"])
             made = await self.call("generate", **folder)
@@ -86,7 +90,9 @@ class Tools(unittest.IsolatedAsyncioTestCase):
     async def test_clean_is_only_a_default(self) -> None:
         async with self.serving():
             await self.call("generate", spec_path="spec.md", out_dir="draft", profile="realistic")
-            self.assertIn("planted defects", (await self.call("update", spec_path="spec.md", out_dir="draft"))["warning"])
+            self.assertIn(
+                "planted defects", (await self.call("update", spec_path="spec.md", out_dir="draft"))["warning"]
+            )
         async with self.serving("--profile", "realistic", "--lang", "python"):
             made = await self.call("generate", spec_text=SPEC, out_dir="other")
             self.assertEqual((made["profile"], made["files"][0]["path"]), ("realistic", "library.py"))
@@ -98,7 +104,9 @@ class Tools(unittest.IsolatedAsyncioTestCase):
             self.assertIn("## Data model", await self.call("render", fails=True, spec_text="# Nothing"))
             self.assertIn("python", await self.call("render", fails=True, spec_text=SPEC, lang="cobol"))
             self.assertIn("library.go", await self.call("render", fails=True, spec_text=SPEC, file="absent.go"))
-            self.assertIn("base_url", await self.call("render", fails=True, spec_text=SPEC, base_url="http://127.0.0.1:1"))
+            self.assertIn(
+                "base_url", await self.call("render", fails=True, spec_text=SPEC, base_url="http://127.0.0.1:1")
+            )
             self.assertIn("generate", await self.call("update", fails=True, spec_text=SPEC, out_dir="absent"))
 
     async def test_nothing_outside_the_root_is_touched(self) -> None:
@@ -112,26 +120,38 @@ class Tools(unittest.IsolatedAsyncioTestCase):
         (self.root / "alias.md").symlink_to(self.root / "spec.md")
         os.mkfifo(self.root / "pipe.md")
         async with self.serving():
-            for path in ("../outside/private.md", "../outside/absent.md", str(self.outside), "link/private.md", "specs"):
+            for path in (
+                "../outside/private.md",
+                "../outside/absent.md",
+                str(self.outside),
+                "link/private.md",
+                "specs",
+            ):
                 self.assertIn("outside the workspace root", await self.call("inspect_spec", fails=True, spec_path=path))
             self.assertIn("not a regular file", await self.call("render", fails=True, spec_path="pipe.md"))
             for tool in ("generate", "update", "check"):
                 for path in ("../outside", str(self.outside / "new"), "link/new"):
-                    self.assertIn("outside the workspace root", await self.call(tool, fails=True, spec_text=SPEC, out_dir=path))
+                    self.assertIn(
+                        "outside the workspace root", await self.call(tool, fails=True, spec_text=SPEC, out_dir=path)
+                    )
             await self.call("generate", spec_path="alias.md", out_dir=str(self.root / "store"))
             manifest = self.root / "store" / "draft_manifest.json"
             for templates in ("../../outside", "../link", "../mine"):
                 stored = json.loads(manifest.read_text())
                 stored["strategy"]["templates"] = templates
                 manifest.write_text(json.dumps(stored))
-                self.assertIn("outside the workspace root", await self.call("update", fails=True, spec_text=SPEC, out_dir="store"))
+                self.assertIn(
+                    "outside the workspace root", await self.call("update", fails=True, spec_text=SPEC, out_dir="store")
+                )
         self.assertEqual(sorted(os.listdir(self.outside)), ["go", "private.md"])
 
     async def test_a_large_spec_gives_small_results(self) -> None:
         columns = ", ".join(f"value_{n}" for n in range(30))
         spec = "## Module\nbig\n## Data model\n" + "".join(f"- `kind{n}_items(id, {columns})`\n" for n in range(90))
         async with self.serving():
-            self.assertIn("more files", (await self.call("generate", spec_text=spec, out_dir="big", tests=False))["more"][0])
+            self.assertIn(
+                "more files", (await self.call("generate", spec_text=spec, out_dir="big", tests=False))["more"][0]
+            )
             await self.call("render", spec_text=spec, tests=False)
             outline, more = "", True
             while more:

@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from ._agent import CodingAgent
 from ._binary import answer
@@ -93,7 +94,7 @@ def _undelivered(name: str, error: OSError) -> int:
     return 2
 
 
-def run(argv: Sequence[str]) -> None:
+def run(argv: Sequence[str]) -> NoReturn:
     """Be the whole process. SIGTERM becomes an exception, so that the binary is stopped too."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.exit(main(argv))

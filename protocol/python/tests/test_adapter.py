@@ -72,7 +72,9 @@ class InProcess(Case):
         self.assertEqual((response.metrics["files"], response.diagnostics["profile"]), (1, "realistic"))
         self.assertEqual([each.to_dict()["kind"] for each in response.artifacts], ["source_code", "draft_manifest"])
         envelope = json.loads(json.dumps(response.to_dict()))
-        self.assertEqual([envelope[key] for key in ("task_id", "run_id", "metadata")], ["coding-r1", "run-7", {"owner": "团队"}])
+        self.assertEqual(
+            [envelope[key] for key in ("task_id", "run_id", "metadata")], ["coding-r1", "run-7", {"owner": "团队"}]
+        )
         self.assertRegex(coding_agent.__version__, r"^\d+\.\d+\.\d+$")
 
     def test_from_env_takes_what_the_constructor_refuses(self) -> None:
@@ -102,7 +104,9 @@ class InProcess(Case):
             (CodingConfig(model="a\0b"), "cannot be passed"),
         ):
             response = CodingAgent(config).handle(self.request)
-            self.assertEqual((response.ok, response.task_id, keys(response.to_dict())), (False, "coding-r1", keys(good)))
+            self.assertEqual(
+                (response.ok, response.task_id, keys(response.to_dict())), (False, "coding-r1", keys(good))
+            )
             self.assertRegex(response.error, reason)
         self.assertIn("as JSON", CodingAgent().handle({"task_id": "t", "payload": {"x": object()}}).error)
 
@@ -126,7 +130,9 @@ class Subprocess(Case):
 
     def test_path_is_searched_and_a_bom_is_read(self) -> None:
         request = json.dumps(self.request.to_dict()).encode("utf-8-sig")
-        self.assertEqual(self.work(request, CODING_AGENT_BIN="", PATH=os.path.dirname(os.environ["CODING_AGENT_BIN"]))[0], 0)
+        self.assertEqual(
+            self.work(request, CODING_AGENT_BIN="", PATH=os.path.dirname(os.environ["CODING_AGENT_BIN"]))[0], 0
+        )
 
     def test_sigterm_leaves_no_process_and_no_stale_response(self) -> None:
         self.work()
@@ -134,7 +140,9 @@ class Subprocess(Case):
         variables = {"CODING_AGENT_BIN": self.stand_in("echo $$ >new; mv new pid; exec sleep 60")}
         files = ("--request-file", "request.json", "--response-file", "response.json")
         environment = {**os.environ, "PYTHONPATH": str(PROTOCOL / "python"), **variables}
-        with subprocess.Popen([sys.executable, "-m", "coding_agent.worker", *files], env=environment, cwd=self.top) as worker:
+        with subprocess.Popen(
+            [sys.executable, "-m", "coding_agent.worker", *files], env=environment, cwd=self.top
+        ) as worker:
             while not pid.exists() and worker.poll() is None:
                 time.sleep(0.05)
             time.sleep(0.1)
@@ -145,7 +153,9 @@ class Subprocess(Case):
     def test_commands_are_forwarded_with_the_defaults(self) -> None:
         self.assertEqual(self.module("coding_agent", "generate", str(SPEC), "--out", str(self.out)).returncode, 0)
         self.assertEqual(sorted(os.listdir(self.out)), ["draft_manifest.json", "user_store.py"])
-        self.assertEqual(self.module("coding_agent", "check", str(SPEC), "--out", str(self.out), "--strict").returncode, 1)
+        self.assertEqual(
+            self.module("coding_agent", "check", str(SPEC), "--out", str(self.out), "--strict").returncode, 1
+        )
         self.assertIn("test_user_store.py", self.module("coding_agent", "render", str(SPEC), "--tests").stdout)
         missing = self.module("coding_agent", "info", "--json", CODING_AGENT_BIN="absent")
         self.assertEqual((missing.returncode, json.loads(missing.stdout)["status"]), (2, "failed"))
@@ -156,13 +166,18 @@ def blockers(source: str) -> dict[int, str]:
     found = {}
     for node in ast.walk(ast.parse(source)):
         match node:
-            case ast.Assign([ast.Name(name)], ast.Constant(str(value))) if re.search("token|secret|password", name, re.I):
-                if not re.search("example|dummy|placeholder|your_|xxx", name + value, re.I):
+            case ast.Assign([ast.Name(name)], ast.Constant(str(value))):
+                excused = re.search("example|dummy|placeholder|your_|xxx", name + value, re.I)
+                if re.search("token|secret|password", name, re.I) and not excused:
                     found[node.lineno] = "hardcoded_secret"
             case ast.Call(ast.Attribute(attr="execute"), [ast.JoinedStr() | ast.BinOp(), *_]):
                 found[node.lineno] = "sql_injection"
             case ast.arguments(defaults=defaults):
-                found |= {each.lineno: "mutable_default" for each in defaults if isinstance(each, ast.List | ast.Dict | ast.Set)}
+                found |= {
+                    each.lineno: "mutable_default"
+                    for each in defaults
+                    if isinstance(each, ast.List | ast.Dict | ast.Set)
+                }
             case ast.ExceptHandler(type=None):
                 found[node.lineno] = "bare_except"
     return found
@@ -202,7 +217,7 @@ class Pipeline(Case):
             (self.top / "use.py").write_text(
                 "import sqlite3, mended as m; c = sqlite3.connect(':memory:').cursor(); m.create_schema(c)\n"
                 "key = m.create_user(c, \"O'Hara\", 'o@example.com', 30)\n"
-                "print(m.get_user(c, key).name, len(m.find_users(c, \"'H\")))\n"
+                'print(m.get_user(c, key).name, len(m.find_users(c, "\'H")))\n'
             )
             used = self.module("use", PYTHONDONTWRITEBYTECODE="1")
             self.assertEqual(used.stdout, "O'Hara 1\n", used.stderr)

@@ -1,0 +1,36 @@
+package offline_test
+
+import (
+	"fmt"
+	"testing"
+
+	"coding-agent/engine"
+	"coding-agent/engine/offline"
+	"coding-agent/spec"
+)
+
+func TestSeedsMoveTheDefectsAndKeepEveryKind(t *testing.T) {
+	sources, err := spec.Load("../../examples/spec_user_store.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, lang := range []string{"go", "python"} {
+		layouts := map[string]bool{}
+		for seed := range 8 {
+			result, err := engine.Render(t.Context(), offline.New(), engine.Request{Sources: sources, Options: engine.Options{Lang: lang, Seed: seed, NoTests: true}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			kinds, layout := map[string]bool{}, ""
+			for _, defect := range result.Manifest.PlantedDefects {
+				kinds[defect.Kind], layout = true, layout+fmt.Sprintln(defect.Kind, defect.Symbol)
+			}
+			if layouts[layout] = true; len(kinds) != 7 || result.Manifest.Strategy.Seed != seed {
+				t.Errorf("%s with seed %d has:\n%s", lang, seed, layout)
+			}
+		}
+		if len(layouts) < 2 {
+			t.Errorf("every seed gives the same %s", lang)
+		}
+	}
+}
