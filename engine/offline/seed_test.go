@@ -17,7 +17,7 @@ func TestSeedsMoveTheDefectsAndKeepEveryKind(t *testing.T) {
 	for _, lang := range []string{"go", "python"} {
 		layouts := map[string]bool{}
 		for seed := range 8 {
-			result, err := engine.Render(t.Context(), offline.New(), engine.Request{Sources: sources, Options: engine.Options{Lang: lang, Seed: seed, NoTests: true}})
+			result, err := engine.Render(t.Context(), offline.New(), engine.Request{Sources: sources, Options: engine.Options{Lang: lang, Seed: seed, NoTests: true, Verify: "build"}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -29,8 +29,8 @@ func TestSeedsMoveTheDefectsAndKeepEveryKind(t *testing.T) {
 				t.Errorf("%s with seed %d has:\n%s", lang, seed, layout)
 			}
 		}
-		if len(layouts) < 2 {
-			t.Errorf("every seed gives the same %s", lang)
+		if len(layouts) < 4 {
+			t.Errorf("8 seeds give only %d layouts in %s", len(layouts), lang)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/tmpl"
@@ -43,17 +44,44 @@ func Choose(functions []*plan.Function, defects []Defect, seed int) map[*plan.Fu
 			chosen[f][defect.Kind] = true
 		}
 	}
+	if seed != 0 {
+		spare(functions, defects, chosen, seed)
+	}
 	return chosen
 }
 
-// rank is lowest for the function that is to carry the defect. A lot depends on the
-// function's name and not on its place, so that reordering the spec moves no defect.
+// spare may take each kind of defect from one of its carriers, if it has others. A small
+// spec leaves little to choose between, and would be the same for most seeds.
+func spare(functions []*plan.Function, defects []Defect, chosen map[*plan.Function]map[string]bool, seed int) {
+	for _, defect := range slices.CompactFunc(slices.Clone(defects), func(a, b Defect) bool { return a.Kind == b.Kind }) {
+		var spared *plan.Function
+		carriers, lowest := 0, lot(seed, "spare", defect.Kind)
+		for _, f := range functions {
+			if !chosen[f][defect.Kind] {
+				continue
+			}
+			if carriers++; lot(seed, "spare", defect.Kind, f.Name) < lowest {
+				spared, lowest = f, lot(seed, "spare", defect.Kind, f.Name)
+			}
+		}
+		if carriers > 1 {
+			delete(chosen[spared], defect.Kind)
+		}
+	}
+}
+
+// lot depends on names and not on places, so that reordering a spec moves no defect.
+func lot(seed int, names ...string) int {
+	sum := sha256.Sum256(fmt.Append(nil, seed, names))
+	return int(binary.BigEndian.Uint16(sum[:]))
+}
+
+// rank is lowest for the function that is to carry the defect.
 func (d Defect) rank(f *plan.Function, chosen map[*plan.Function]map[string]bool, seed int) int {
 	const reluctance = 1 << 16
 	rank := len(chosen[f])
 	if seed != 0 {
-		lot := sha256.Sum256(fmt.Appendf(nil, "%d %s %s", seed, d.Kind, f.Name))
-		rank = int(binary.BigEndian.Uint16(lot[:]))
+		rank = lot(seed, d.Kind, f.Name)
 	}
 	if d.Prefers != nil && !d.Prefers(f) {
 		return reluctance + rank
