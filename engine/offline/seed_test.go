@@ -2,10 +2,13 @@ package offline_test
 
 import (
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"coding-agent/engine"
 	"coding-agent/engine/offline"
+	"coding-agent/internal/testenv"
 	"coding-agent/spec"
 )
 
@@ -14,10 +17,11 @@ func TestSeedsMoveTheDefectsAndKeepEveryKind(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	module := testenv.Tree{"go.mod": "module seeds\n\ngo 1.24\n"}.Write(t, t.TempDir())
 	for _, lang := range []string{"go", "python"} {
 		layouts := map[string]bool{}
 		for seed := range 8 {
-			result, err := engine.Render(t.Context(), offline.New(), engine.Request{Sources: sources, Options: engine.Options{Lang: lang, Seed: seed, NoTests: true, Verify: "build"}})
+			result, err := engine.Generate(t.Context(), offline.New(), engine.Request{Sources: sources, OutDir: filepath.Join(module, fmt.Sprint(lang, seed)), Options: engine.Options{Lang: lang, Seed: seed, NoTests: true}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -32,5 +36,8 @@ func TestSeedsMoveTheDefectsAndKeepEveryKind(t *testing.T) {
 		if len(layouts) < 4 {
 			t.Errorf("8 seeds give only %d layouts in %s", len(layouts), lang)
 		}
+	}
+	if output, err := exec.Command("go", "build", "-C", module, "./...").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -18,6 +18,9 @@ type topic struct {
 	phrases string
 }
 
+// uncheckedRows is the CWE of a loop over rows that does not ask why it ended.
+const uncheckedRows = 252
+
 // topics ends with the faults that are never planted, so that they are not credited by their line alone.
 func topics() []topic {
 	return []topic{
@@ -27,7 +30,7 @@ func topics() []topic {
 			"secret|credential|password|api key|api token|hardcoded token|hard coded token|硬编码|密钥|密码|凭据|凭证|令牌"},
 		{[]int{391}, []int{390, 396, 252}, "g104 errcheck nilerr b110 b112 s110 s112 ble001 e722 w0702 w0703 w0718",
 			"swallow|unhandled|except |broad+exception|blind+exception|err+ignor|err+discard|err+unchecked|err+not checked|exception+ignor|exception+silen|吞|捕获|忽略+错误|忽略+异常|未处理"},
-		{[]int{252}, []int{391}, "rowserrcheck", "rows err|iteration+err|err+unchecked|err+not checked"},
+		{[]int{uncheckedRows}, []int{391}, "rowserrcheck", "iteration+err|err+unchecked|err+not checked"},
 		{[]int{772}, []int{404, 775, 459}, "g307 sqlclosecheck bodyclose sim115 r1732",
 			"resource+leak|handle+leak|descriptor+leak|connection+leak|rows+leak|file+leak|unclosed|close |closed|closing|context manager|without with|using with|关闭|资源|句柄|上下文管理器"},
 		{[]int{617}, []int{248}, "b101 s101", "panic|assert|断言"},
@@ -58,6 +61,8 @@ func classify(f Finding, topics []topic) claim {
 	// A linter that wraps others puts their id at the start of its message.
 	lead, _, _ := strings.Cut(f.Title, ":")
 	for _, fits := range []func(topic) bool{
+		// The other words of such a finding, and its rule, would fit any unchecked error.
+		func(t topic) bool { return slices.Contains(t.planted, uncheckedRows) && hasPhrase(text, "rows err ") },
 		func(t topic) bool { return hasWord(t.rules, f.RuleID) || hasWord(t.rules, lead) },
 		func(t topic) bool { return overlap(cwes, t.planted) },
 		func(t topic) bool { return overlap(cwes, t.cwes) },

@@ -14,12 +14,11 @@ import (
 // Clarify adds answers to the spec on disk, and to the task's Sources. It returns the file that it changed, if any.
 // The notes are the offline engine's whatever the settings say, so that no answer costs a model's time.
 func (t *Task) Clarify(ctx context.Context, answers ...engine.Answer) (c *engine.Clarification, changed string, err error) {
-	request := t.request()
-	if request.Answers = answers; t.OutDir != "" {
-		if request.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
-			return nil, "", err
-		}
+	request, err := t.request()
+	if err != nil {
+		return nil, "", err
 	}
+	request.Answers = answers
 	if c, err = engine.Clarify(ctx, offline.New(), request); err != nil {
 		return nil, "", err
 	}

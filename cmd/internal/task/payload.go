@@ -22,12 +22,6 @@ func (o *Outcome) inlineResponse() (response protocol.Response, err error) {
 
 // readSpec returns the payload's spec, in whichever form it came.
 func (t Task) readSpec(p protocol.RequestPayload) (sources []spec.Source, err error) {
-	// What the folder remembers must be known before the options are read, since it overrides a preset.
-	if t.OutDir != "" {
-		if _, err := Locate(t.Settings, t.OutDir); err != nil {
-			return nil, err
-		}
-	}
 	switch {
 	case p.SpecPath != "" && t.Confined:
 		return loadWithin(t.Settings.Get(config.WorkspaceRoot), p.SpecPath)

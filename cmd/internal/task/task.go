@@ -55,12 +55,9 @@ type Outcome struct {
 // Run runs the flow.
 func (t Task) Run(ctx context.Context) (*Outcome, error) {
 	start := time.Now()
-	request := t.request()
-	if t.OutDir != "" {
-		var err error
-		if request.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
-			return nil, err
-		}
+	request, err := t.request()
+	if err != nil {
+		return nil, err
 	}
 	chosen, spent, err := t.chooseEngine(&request)
 	if err != nil {
@@ -82,8 +79,14 @@ func Locate(settings *config.Values, dir string) (string, error) {
 	return dir, err
 }
 
-func (t Task) request() engine.Request {
-	request := engine.Request{Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset, Answers: t.Answers}
+// request finds the folder before it reads the options, since what the folder remembers overrides a preset.
+func (t Task) request() (_ engine.Request, err error) {
+	if t.OutDir != "" {
+		if t.OutDir, err = Locate(t.Settings, t.OutDir); err != nil {
+			return engine.Request{}, err
+		}
+	}
+	request := engine.Request{OutDir: t.OutDir, Sources: t.Sources, Overwrite: t.Overwrite, Options: t.Settings.Options(), Reset: t.Reset, Answers: t.Answers}
 	request.Options.CRUD, request.Options.ExtraConstraints = t.CRUD, t.ExtraConstraints
 	if t.Settings.Chosen(config.Seed) {
 		request.Reset = append([]string{"seed"}, request.Reset...)
@@ -91,7 +94,7 @@ func (t Task) request() engine.Request {
 	if t.Tests != nil {
 		request.Options.NoTests, request.Reset = !*t.Tests, append([]string{"tests"}, request.Reset...)
 	}
-	return request
+	return request, nil
 }
 
 // Handler does the tasks of requests. What a payload leaves out comes from sources and defaults.
