@@ -14,7 +14,7 @@ import (
 	"coding-agent/internal/parallel"
 )
 
-var python = language{ending: ".py", outline: outlinePython, compile: compilePython, uses: pythonUses, build: buildPython, test: testPython}
+var python = language{ending: ".py", outline: outlinePython, compile: compilePython, uses: pythonUses, build: buildPython, test: testPython, fetch: findPython}
 
 // outlinePython needs no Python, so that a manifest is the same with and without it. It finds no errors.
 func outlinePython(file draft.File) (*Outline, []string) {

@@ -61,23 +61,6 @@ for problem in sorted(set(problems)):
 sys.exit(bool(problems))
 `
 
-// testScript prints what failed, in order and with no timing, and then one word on the tests that did not.
-const testScript = versionGuard + `
-import os, unittest
-sys.path.insert(0, os.getcwd())
-result = unittest.TestResult()
-result.buffer = True
-unittest.defaultTestLoader.discover(".", "test_*.py").run(result)
-for test, trace in sorted((t.id(), trace) for t, trace in result.errors + result.failures):
-    print("FAIL: " + test + "\n" + trace)
-for test in result.unexpectedSuccesses:
-    print("FAIL: " + test.id() + " was expected to fail")
-passed = result.testsRun > len(result.skipped) + len(result.expectedFailures)
-if result.wasSuccessful():
-    print("\npassed" if passed else "\nskipped" if result.skipped else "\nnone")
-sys.exit(not result.wasSuccessful())
-`
-
 // runPython keeps the draft's folder off the path, where its files could stand in for what the script imports.
 func runPython(ctx context.Context, copied *scratch, script string, args ...string) (output, skipped string, ok bool, err error) {
 	output, ok, err = copied.run(ctx, nil, append([]string{"python3", "-I", "-B", "-X", "utf8", "-c", script}, args...)...)
@@ -133,17 +116,10 @@ func findNames(ctx context.Context, copied *scratch, imports string) (skipped, p
 	return skipped, "", nil
 }
 
-func testPython(ctx context.Context, copied *scratch) (skipped, problems string, err error) {
-	output, skipped, ok, err := runPython(ctx, copied, testScript)
-	switch verdict := output[strings.LastIndexByte(output, '\n')+1:]; {
-	case !ok:
-		return "", cmp.Or(output, "the tests failed, and printed nothing"), err
-	case skipped != "" || verdict == "passed":
-		return skipped, "", nil
-	case verdict == "skipped":
-		return "every test skipped itself", "", nil
-	case verdict == "none":
-		return "the draft has no tests", "", nil
+// findPython has nothing to fetch. It spares a machine with no Python the need of a sandbox.
+func findPython(context.Context, *scratch) (skipped, problems string, err error) {
+	if _, missing := exec.LookPath("python3"); missing != nil {
+		skipped = noPython
 	}
-	return "", strings.TrimSpace(output + "\nthe tests ended the process before they had all run"), nil
+	return skipped, "", nil
 }

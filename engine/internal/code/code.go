@@ -111,8 +111,11 @@ type Work struct {
 func Open(ctx context.Context, job draft.Job) (*Work, error) {
 	job.Options.Profile = "clean"
 	w := &Work{Job: job, Plan: plan.Build(job.Spec, job.Options)}
-	if job.Options.Lang == "go" {
+	switch job.Options.Lang {
+	case "go":
 		return w, openGo(ctx, w)
+	case "python":
+		return w, openPython(ctx, w)
 	}
 	openPlain(w)
 	return w, nil

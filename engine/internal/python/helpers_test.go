@@ -32,7 +32,7 @@ func read(t testing.TB, name string) string {
 
 func request(markdown string, options engine.Options) engine.Request {
 	options.Lang = "python"
-	return engine.Request{Sources: []spec.Source{{Name: "spec.md", Data: []byte(markdown)}}, Options: options}
+	return engine.Request{Sources: []spec.Source{{Name: "spec.md", Data: []byte(markdown)}}, Options: options, Sandbox: engine.Sandbox{Environ: os.Environ()}}
 }
 
 func render(t testing.TB, markdown string, options engine.Options) *engine.Result {
