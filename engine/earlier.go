@@ -31,71 +31,76 @@ func (u *update) recallModelWork() error {
 		keep := false
 		if was != nil {
 			outcome, _ := outcomeOf(was.Symbol, outcomes)
-			disputed := slices.ContainsFunc(u.base.Conflicts, func(c protocol.Conflict) bool { return c.Symbol == outcome.Name })
-			keep = was.Hash == new(requirementDigest).of(&u.spec.Requirements[i]) && !names(u.request.Take, was, outcome) && (!disputed || names(u.request.Keep, was, outcome))
-			if keep && outcome.Fate != merge.Generated {
-				earlier.Skip = append(earlier.Skip, was.Symbol)
+			taken := names(u.request.Take, was, outcome)
+			keep = was.Hash == new(requirementDigest).of(&u.spec.Requirements[i]) && (!taken || outcome.Fate == merge.Generated)
+			if !taken && outcome.Fate != merge.Generated {
+				earlier.Skip = append(earlier.Skip, was.Symbol) // even in a conflict, which costs nothing until --take
 			}
 		}
 		// A stub that no model was ever asked for is still to be asked for.
 		earlier.Keep = append(earlier.Keep, keep && sameRules && u.base.Strategy.Engine == u.engine.Name())
 	}
-	for _, file := range u.base.Files {
-		if text, exists := u.disk[file.Path]; exists && u.base.Strategy.Engine == u.engine.Name() {
-			earlier.Files = append(earlier.Files, File{Path: file.Path, Content: []byte(merge.Plain(text))})
+	if u.base.Strategy.Engine == u.engine.Name() {
+		if earlier.Files, err = merge.Recall(u.base, u.disk); err != nil {
+			return err
 		}
 	}
 	u.earlierWork = earlier
 	return nil
 }
 
-// names reports whether --keep or --take was given a requirement, its code or its file.
+// names reports whether --take was given a requirement, its code or its file.
 func names(given []string, r *protocol.Requirement, code merge.Outcome) bool {
 	return slices.ContainsFunc(given, func(name string) bool {
 		return name != "" && slices.Contains([]string{r.ID, r.Function, r.Symbol, code.Name, code.File}, name)
 	})
 }
 
-// verdict overlooks the stub that stands in the draft for a function that the model was not asked for.
+// verdict overlooks whatever stands in the draft for a function that the model was not asked for.
 func (u *update) verdict(q merge.Question) merge.Verdict {
-	v := u.judge.verdict(q)
-	if u.earlierWork != nil && slices.Contains(u.earlierWork.Skip, symbolOf(q.Name)) && !q.Obsolete {
-		return merge.Verdict{Cosmetic: true}
+	v, symbol := u.judge.verdict(q), symbolOf(q.Name)
+	if u.earlierWork != nil && slices.Contains(u.earlierWork.Skip, symbol) && u.judge.underived[symbol] {
+		v.Cosmetic = true
 	}
 	return v
 }
 
-// creditAuthors corrects what the merge cannot know. A model's function that the user has edited is no
-// longer the model's; and the user's text does not become ours because a model was shown it and kept it.
-func (u *update) creditAuthors(m *protocol.Manifest, outcomes map[string]merge.Outcome) {
-	var onDisk []protocol.Declaration
-	if m.Strategy.GenerationMode == "llm" && u.earlierWork != nil {
-		onDisk, _ = merge.Describe(u.earlierWork.Files) // the survey has parsed them
+// retained holds a model's functions whose requirements are unchanged, where this run has only a stub to offer.
+func (u *update) retained() map[string]bool {
+	retained := map[string]bool{}
+	for i, was := range matchRequirements(u.base.Requirements, u.requirements) {
+		r := u.requirements[i]
+		byModel := slices.ContainsFunc(u.base.ModelWritten, func(f protocol.ModelFunction) bool { return f.Symbol == r.Symbol })
+		if u.earlierWork == nil && byModel && r.Status == protocol.Stub && was != nil && was.Hash == r.Hash {
+			retained[r.Symbol], retained["Store."+r.Symbol] = true, true
+		}
 	}
-	usersOwn := map[string]bool{}
-	for _, d := range onDisk {
-		was := slices.IndexFunc(u.base.Declarations, func(b protocol.Declaration) bool { return b.Name == d.Name })
-		now := slices.IndexFunc(m.Declarations, func(n protocol.Declaration) bool { return n.Name == d.Name && n.File == d.File })
-		switch {
-		case now < 0 || slices.Contains(u.base.Declarations, d):
-		case was < 0 && m.Declarations[now].Hash == d.Hash:
-			m.Declarations, usersOwn[symbolOf(d.Name)] = slices.Delete(m.Declarations, now, now+1), true
-		case was >= 0:
-			before, record := u.base.Declarations[was], &m.Declarations[now]
-			if record.Hash == d.Hash && before.Hash != d.Hash {
-				record.Hash, usersOwn[symbolOf(d.Name)] = before.Hash, true
-			}
-			if record.Doc == d.Doc {
-				record.Doc = before.Doc
+	return retained
+}
+
+// followModel credits a model with just the functions that still hold its code. It returns the requirements of the retained ones.
+func (u *update) followModel(outcomes map[string]merge.Outcome) (met []protocol.Requirement) {
+	for _, f := range u.base.ModelWritten {
+		if outcome, _ := outcomeOf(f.Symbol, outcomes); outcome.Fate != merge.Retained {
+			continue
+		}
+		u.byModel = append(u.byModel, f)
+		for i, was := range matchRequirements(u.base.Requirements, u.requirements) {
+			if was != nil && was.Symbol == f.Symbol {
+				u.requirements[i].Status, met = was.Status, append(met, u.requirements[i])
 			}
 		}
 	}
-	written := m.ModelWritten
-	m.ModelWritten = nil
-	for _, f := range written {
-		if outcome, found := outcomeOf(f.Symbol, outcomes); found && outcome.Fate == merge.Generated && !usersOwn[f.Symbol] {
+	var credited []protocol.ModelFunction
+	for _, f := range u.byModel {
+		outcome, found := outcomeOf(f.Symbol, outcomes)
+		if found {
 			f.File, f.Line = outcome.File, outcome.Line
-			m.ModelWritten = append(m.ModelWritten, f)
+		}
+		if outcome.Fate == merge.Generated || outcome.Fate == merge.Retained {
+			credited = append(credited, f)
 		}
 	}
+	u.byModel = credited
+	return met
 }

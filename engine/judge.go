@@ -19,14 +19,19 @@ type judge struct {
 	reworded map[string]string
 	// renamed holds, by its earlier symbol, the present one of a requirement.
 	renamed map[string]string
+	// underived holds the symbols that templates do not fully write.
+	underived map[string]bool
 	// unchanged holds the symbols whose requirements and data model are as they were.
 	unchanged map[string]bool
 	// planted holds the declarations with a planted defect, then or now. Defects move when functions come and go.
 	planted map[string]bool
 }
 
+// otherTables stands for the hash of a requirement whose hand-written SQL was meant for another data model.
+const otherTables = "0000000000000000"
+
 func newJudge(base *protocol.Manifest, r *run) *judge {
-	j := &judge{reworded: map[string]string{}, renamed: map[string]string{}, unchanged: map[string]bool{}}
+	j := &judge{reworded: map[string]string{}, renamed: map[string]string{}, unchanged: map[string]bool{}, underived: map[string]bool{}}
 	pending := map[string]string{}
 	for _, conflict := range base.Conflicts {
 		pending[symbolOf(conflict.Symbol)] = conflict.RequirementHash
@@ -35,8 +40,13 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		}
 	}
 	strategy := r.strategy()
-	sameSetting := base.Strategy.Profile == strategy.Profile && base.Strategy.Dialect == strategy.Dialect &&
-		slices.EqualFunc(base.DataModel, r.draft.DataModel, func(a, b protocol.Table) bool { return differences(a, b) == "" }) && maps.Equal(base.SpecHashes, specHashes(r.spec))
+	sameTables := base.Strategy.Dialect == strategy.Dialect &&
+		slices.EqualFunc(base.DataModel, r.draft.DataModel, func(a, b protocol.Table) bool { return differences(a, b) == "" })
+	sameSetting := sameTables && base.Strategy.Profile == strategy.Profile && maps.Equal(base.SpecHashes, specHashes(r.spec))
+	declared := map[string]bool{}
+	for _, d := range base.Declarations {
+		declared[d.Name] = true
+	}
 	var ids []string
 	for i, was := range matchRequirements(base.Requirements, r.requirements) {
 		now := r.requirements[i]
@@ -51,7 +61,12 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		if hash := pending[now.Symbol]; hash != "" {
 			written = hash
 		}
-		if now.Status != protocol.Implemented && !saysTheSame(r.spec.Requirements[i], written) {
+		byModel := strategy.GenerationMode == "llm"
+		if byModel && !sameTables && declared["Store."+now.Symbol] {
+			written = otherTables
+		}
+		j.underived[now.Symbol] = now.Status == protocol.Stub || byModel
+		if (now.Status != protocol.Implemented || byModel) && !saysTheSame(r.spec.Requirements[i], written) {
 			j.reworded[now.Symbol] = written
 		}
 		_, inConflict := pending[now.Symbol]

@@ -207,7 +207,7 @@ func (u *update) merge() (err error) {
 		return fmt.Errorf("%s holds %s code, which update cannot turn into %s; leave out --lang, or generate into another folder", u.OutDir, was, u.Options.Lang)
 	}
 	u.drafted, u.goGet = u.fitIntoModule()
-	if text, exists := u.disk["go.mod"]; exists && checksum([]byte(merge.Plain(text))) != u.earlier["go.mod"] {
+	if text, exists := u.disk["go.mod"]; exists && u.earlier["go.mod"] != "" && checksum([]byte(merge.Plain(text))) != u.earlier["go.mod"] {
 		u.drafted, u.goGet = u.draft.Files, nil // a go.mod of ours that the user has edited stays, and stays complete
 	}
 	var names []string
@@ -220,6 +220,7 @@ func (u *update) merge() (err error) {
 	u.judge = newJudge(u.base, u.run)
 	u.merged, err = merge.Merge(merge.Input{
 		Base: u.base, Disk: u.disk, Draft: u.drafted, Keep: u.symbols(u.request.Keep), Take: u.symbols(u.request.Take), Judge: u.verdict, Flawed: u.isFlawed,
+		Recalled: u.earlierWork != nil, Retain: u.retained(),
 		Repackage: u.base.Module != u.module(), Remodule: u.base.Strategy.GoModule != u.Options.GoModule, Interrupted: u.folder.Interrupted(),
 	})
 	return err

@@ -145,7 +145,8 @@ func (h *history) edited(name, text string, file *ast.File) string {
 		return insert(file.Name.End(), "\n\n"+h.line(`import _ "embed" // #`))
 	case 5:
 		if f.Recv == nil && f.Type.TypeParams == nil && !strings.HasSuffix(name, "_test.go") {
-			h.write(fmt.Sprintf("own%d.go", h.count), "package "+file.Name.Name+"\n\n"+h.line("var # = "+f.Name.Name)+"\n")
+			use := h.line("var # = " + f.Name.Name)
+			h.write(fmt.Sprintf("own%d.go", h.count), "package "+file.Name.Name+"\n\n"+use+"\n")
 		}
 		return text
 	case 6:

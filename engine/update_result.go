@@ -24,6 +24,7 @@ func (u *update) describe(ctx context.Context) error {
 	outcomes := byName(u.merged.Outcomes)
 	defects, conflicts := u.mergedDefects(outcomes), u.conflicts()
 	u.draft.Notes = slices.DeleteFunc(u.draft.Notes, asksForStub(follow(u.requirements, outcomes)))
+	u.draft.Notes = slices.DeleteFunc(u.draft.Notes, asksForStub(u.followModel(outcomes)))
 	u.draft.Notes = append(u.draft.Notes, u.mergeNotes(defects)...)
 	if err := u.planMigrations(); err != nil {
 		return err
@@ -38,7 +39,6 @@ func (u *update) describe(ctx context.Context) error {
 	}
 	u.GoGet, m.PlantedDefects, m.Conflicts = u.goGet, defects, conflicts
 	m.Declarations, m.DeletedFiles = u.merged.Declarations, u.merged.DeletedFiles
-	u.creditAuthors(m, outcomes)
 	ours := slices.DeleteFunc(slices.Clone(u.merged.Files), func(file merge.File) bool { return file.Generated == "" })
 	for i, file := range ours {
 		if file.Generated != m.Files[i].SHA256 {

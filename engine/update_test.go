@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"coding-agent/engine"
+	"coding-agent/engine/offline"
 	"coding-agent/internal/testenv"
 	"coding-agent/protocol"
 )
@@ -412,4 +413,14 @@ func TestUpdatesOfOneFolderTakeTurns(t *testing.T) {
 	runs.Wait()
 	p.update()
 	p.has(filledBody, getMember)
+}
+
+func TestTheUsersOwnGoModIsLeftAlone(t *testing.T) {
+	const mine = "module example.com/mine\n\ngo 1.26\n"
+	p := &project{T: t, dir: testenv.Tree{"go.mod": mine}.Write(t, t.TempDir()), spec: clubSpec, engine: offline.New()}
+	p.generate(engine.Options{Profile: "clean"})
+	p.addField()
+	if result, tree := p.update(), p.tree(); tree["go.mod"] != mine || tree["go.sum"] != "" || len(result.GoGet) != 1 {
+		t.Errorf("go.mod:\n%s\nto get: %q", tree["go.mod"], result.GoGet)
+	}
 }

@@ -34,6 +34,8 @@ type slot struct {
 	settled, wanted bool
 	// cosmetic reports that the two drafts' code differs in nothing that matters, which the next run could not tell.
 	cosmetic bool
+	// standing reports that the last draft's record stands.
+	standing bool
 	// forgotten reports that it is gone, or is now the user's own.
 	forgotten bool
 }
@@ -258,7 +260,7 @@ func (s *slot) record() (protocol.Declaration, bool) {
 		return protocol.Declaration{}, false
 	case s.cosmetic && s.fate == Conflicted:
 		return protocol.Declaration{File: s.base.File, Name: s.name, Hash: s.ours.Hash, Doc: s.base.Doc}, true
-	case s.ours == nil || s.fate == Conflicted:
+	case s.ours == nil || s.fate == Conflicted || s.standing:
 		return protocol.Declaration{File: s.base.File, Name: s.name, Hash: s.base.Hash, Doc: s.base.Doc}, true
 	}
 	return protocol.Declaration{File: s.from.Path, Name: s.name, Hash: s.ours.Hash, Doc: s.ours.DocHash, Deleted: s.fate == Deleted, Settled: s.settled}, true

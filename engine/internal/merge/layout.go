@@ -58,6 +58,9 @@ func (m *merger) put(name, text string, exists bool) {
 	before, existed := m.Disk[name]
 	ours, drafted := m.drafted[name]
 	_, owned := m.owned[name]
+	if m.mixed[name] {
+		ours = "" // no later run may take this file for purely generated
+	}
 	switch {
 	case !exists && existed:
 		m.Removed = append(m.Removed, name)

@@ -31,6 +31,10 @@ type Input struct {
 	Remodule bool
 	// Interrupted reports that the last run was killed, so that what is missing need not have been deleted.
 	Interrupted bool
+	// Recalled reports that the draft was built on what Recall gave, and so may repeat the user's code.
+	Recalled bool
+	// Retain names the declarations whose last generated code is better than the draft's.
+	Retain map[string]bool
 	// Judge, if set, is asked about each declaration whose code the user has edited.
 	Judge func(Question) Verdict
 	// Flawed, if set, tells code with a planted defect, whose file keeps its warning.
@@ -68,6 +72,7 @@ const (
 	Withheld               // it is a test that would not build
 	Orphaned               // the draft lacks it, but the user edited it
 	Needed                 // the draft lacks it, but the user's code uses it
+	Retained               // its code is the last draft's, as Input.Retain asked
 )
 
 // Outcome is the fate of one generated declaration, or of one file that is merged whole.
@@ -129,6 +134,8 @@ type merger struct {
 	// homes says where the declarations of each of the draft's files go, or nothing if the user deleted it.
 	homes      map[string]string
 	keep, take map[string]bool
+	// mixed holds the files in which the draft repeats the user's code.
+	mixed map[string]bool
 	// warnings are the records of header comments that stay though the draft lacks them.
 	warnings []protocol.Declaration
 }
@@ -198,7 +205,7 @@ func IsSource(name string) bool {
 func read(in Input) (*merger, error) {
 	m := &merger{
 		Input: in, Result: Result{Saved: map[string]bool{}}, drafted: map[string]string{}, owned: map[string]string{},
-		extras: map[[2]string]string{}, byKey: map[key]*slot{}, homes: map[string]string{},
+		extras: map[[2]string]string{}, byKey: map[key]*slot{}, homes: map[string]string{}, mixed: map[string]bool{},
 	}
 	for _, file := range in.Base.Files {
 		m.owned[file.Path] = cmp.Or(file.GeneratedSHA256, file.SHA256)
