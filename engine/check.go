@@ -74,7 +74,7 @@ func (f *revisited) asItStands(outcomes map[string]merge.Outcome) *Result {
 	m.Notes = slices.DeleteFunc(m.Notes, isMigrationNote)
 	m.OpenQuestions = openQuestions(m.Notes)
 	unanchored := slices.DeleteFunc(slices.Clone(m.PlantedDefects), func(d protocol.Defect) bool { _, known := outcomes[d.Symbol]; return known })
-	m.PlantedDefects = append(unanchored, findDefects(m.PlantedDefects, outcomes, func(merge.Outcome) bool { return true })...)
+	m.PlantedDefects = slices.Concat(unanchored, findDefects(m.PlantedDefects, outcomes, func(merge.Outcome) bool { return true }))
 	return &Result{Spec: f.spec, Manifest: &m, Notes: f.withPaths(m.Notes)}
 }
 

@@ -26,6 +26,8 @@ func (u *update) recallModelWork() error {
 	delete(now, "clarifications")
 	// Constraints and rules are instructions for every function.
 	sameRules := maps.Equal(before, now) && slices.Equal(u.base.Strategy.ExtraConstraints, u.Options.ExtraConstraints)
+	// An offline update in between has retained the bodies that hybrid wrote.
+	sameEngine, resumes := u.base.Strategy.Engine == u.engine.Name(), u.base.Strategy.Engine == "offline" && u.engine.Name() == "hybrid"
 	outcomes := byName(survey)
 	for i, was := range matchRequirements(u.base.Requirements, statedRequirements(u.spec)) {
 		keep := false
@@ -38,9 +40,9 @@ func (u *update) recallModelWork() error {
 			}
 		}
 		// A stub that no model was ever asked for is still to be asked for.
-		earlier.Keep = append(earlier.Keep, keep && sameRules && u.base.Strategy.Engine == u.engine.Name())
+		earlier.Keep = append(earlier.Keep, keep && sameRules && (sameEngine || resumes && isByModel(u.base, was.Symbol)))
 	}
-	if u.base.Strategy.Engine == u.engine.Name() {
+	if sameEngine || resumes {
 		if earlier.Files, err = merge.Recall(u.base, u.disk); err != nil {
 			return err
 		}
@@ -65,20 +67,24 @@ func (u *update) verdict(q merge.Question) merge.Verdict {
 	return v
 }
 
+func isByModel(m *protocol.Manifest, symbol string) bool {
+	return slices.ContainsFunc(m.ModelWritten, func(f protocol.ModelFunction) bool { return f.Symbol == symbol })
+}
+
 // retained holds a model's functions whose requirements are unchanged, where this run has only a stub to offer.
 func (u *update) retained() map[string]bool {
 	retained := map[string]bool{}
 	for i, was := range matchRequirements(u.base.Requirements, u.requirements) {
 		r := u.requirements[i]
-		byModel := slices.ContainsFunc(u.base.ModelWritten, func(f protocol.ModelFunction) bool { return f.Symbol == r.Symbol })
-		if u.earlierWork == nil && byModel && r.Status == protocol.Stub && was != nil && was.Hash == r.Hash {
+		if u.earlierWork == nil && isByModel(u.base, r.Symbol) && r.Status == protocol.Stub && was != nil && was.Hash == r.Hash {
 			retained[r.Symbol], retained["Store."+r.Symbol] = true, true
 		}
 	}
 	return retained
 }
 
-// followModel credits a model with just the functions that still hold its code. It returns the requirements of the retained ones.
+// followModel credits a model with just the functions that still hold its code.
+// It returns the requirements of the retained ones.
 func (u *update) followModel(outcomes map[string]merge.Outcome) (met []protocol.Requirement) {
 	for _, f := range u.base.ModelWritten {
 		if outcome, _ := outcomeOf(f.Symbol, outcomes); outcome.Fate != merge.Retained {
@@ -97,7 +103,7 @@ func (u *update) followModel(outcomes map[string]merge.Outcome) (met []protocol.
 		if found {
 			f.File, f.Line = outcome.File, outcome.Line
 		}
-		if outcome.Fate == merge.Generated || outcome.Fate == merge.Retained {
+		if found && (outcome.Fate == merge.Generated || outcome.Fate == merge.Retained) || !found && !merge.IsSource(f.File) {
 			credited = append(credited, f)
 		}
 	}

@@ -143,19 +143,19 @@ func (p *project) remove(name string) {
 	}
 }
 
-func (p *project) replaced(text, old, new string) string {
+func (p *project) replaced(text, old, with string) string {
 	p.Helper()
 	if !strings.Contains(text, old) {
 		p.Fatalf("no %q in:\n%s", old, text)
 	}
-	return strings.Replace(text, old, new, 1)
+	return strings.Replace(text, old, with, 1)
 }
 
-func (p *project) respec(old, new string) { p.Helper(); p.spec = p.replaced(p.spec, old, new) }
+func (p *project) respec(old, with string) { p.Helper(); p.spec = p.replaced(p.spec, old, with) }
 
-func (p *project) edit(name, old, new string) {
+func (p *project) edit(name, old, with string) {
 	p.Helper()
-	p.write(name, p.replaced(p.tree()[name], old, new))
+	p.write(name, p.replaced(p.tree()[name], old, with))
 }
 
 // cut takes a function and its doc comment out of a file, and returns them.

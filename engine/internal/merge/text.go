@@ -19,9 +19,10 @@ func Plain(text string) string {
 // Like returns plain text with the line ends and the byte order mark of the file that it replaces.
 func Like(original, text string) string {
 	body, marked := strings.CutPrefix(original, bom)
-	switch crlf, all := strings.Count(body, "\r\n"), strings.Count(body, "\n"); {
-	case crlf == 0:
-	case crlf == all:
+	all := strings.Count(body, "\n")
+	switch crlf := strings.Count(body, "\r\n"); crlf {
+	case 0:
+	case all:
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	default:
 		text = keepMixedEnds(body, text, 2*crlf > all)
