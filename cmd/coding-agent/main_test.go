@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +18,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
+
+	"coding-agent/internal/model/modeltest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected files in testdata/script")
@@ -45,11 +48,13 @@ func TestMain(m *testing.M) {
 //	json FILE PATH TEXT  expects the value at a gjson PATH to match the regular expression TEXT, whole
 //	swap FILE OLD NEW    replaces text in FILE, as an editor would
 func TestScripts(t *testing.T) {
+	commands := modeltest.Commands()
+	maps.Copy(commands, map[string]func(*testscript.TestScript, bool, []string){"status": status, "schema": schema, "json": jsonValue, "swap": swap})
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join(repository, "testdata", "script"),
 		UpdateScripts: *update,
 		Setup:         setUp,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "schema": schema, "json": jsonValue, "swap": swap},
+		Cmds:          commands,
 	})
 }
 

@@ -35,6 +35,8 @@ type run struct {
 	prompts ask.Prompts
 	// stubs are in the plan's order, which every decision follows, so the order of replies cannot matter.
 	stubs []*stub
+	// byUser holds the places of the functions that the user has filled in.
+	byUser map[string]code.Body
 }
 
 // stub is a function that the templates could not write. It has a body that is not known to
@@ -60,7 +62,7 @@ func (e hybrid) Draft(ctx context.Context, job engine.Job) (*engine.Draft, error
 	if w.Splicer == nil {
 		return nil, fmt.Errorf("the hybrid engine has no templates for %s; use --engine llm, or --lang go or python", job.Options.Lang)
 	}
-	r := &run{Work: w, config: e.Config}
+	r := &run{Work: w, config: e.Config, byUser: map[string]code.Body{}}
 	if r.prompts, err = ask.LoadPrompts(w); err != nil {
 		return nil, err
 	}
@@ -93,6 +95,9 @@ func (r *run) findStubs() {
 			continue
 		}
 		s := &stub{Function: f, talk: ask.Talk{Model: r.config.Model}, wanted: !r.Skips(f)}
+		if it, present := earlier[f.Symbol]; present && r.Skips(f) && !it.Stub {
+			r.byUser[f.Symbol] = r.Splicer.Stub(f)
+		}
 		if s.wanted && r.Keeps(f) && (!r.Earlier.NewAnswers || !slices.ContainsFunc(r.Spec.Answers, s.isAnswered)) {
 			s.wanted = false
 			if body, ok := r.KeptBody(f, earlier); ok {

@@ -48,7 +48,7 @@ func (r *run) sift(ctx context.Context) error {
 }
 
 func (r *run) splice(files []engine.File, stubs []*stub) ([]engine.File, map[string]code.Found, error) {
-	bodies := map[string]code.Body{}
+	bodies := maps.Clone(r.byUser)
 	for _, s := range stubs {
 		if s.body != nil {
 			bodies[s.Symbol] = *s.body

@@ -28,7 +28,7 @@ type Splicer interface {
 	Context(f *Function, callable []*Function) (declarations, signature string)
 	// ReadBody finds f's body in the last of texts that has one. Its error is for the model.
 	ReadBody(f *Function, texts []string) (Body, error)
-	// Stub returns the body of f while it is not implemented.
+	// Stub returns a body for f that holds the place of the user's.
 	Stub(f *Function) Body
 	// Splice returns files with these bodies, by symbol, and the imports that they need.
 	Splice(files []draft.File, bodies map[string]Body) ([]draft.File, error)
@@ -71,6 +71,8 @@ type Body struct {
 	Code string
 	// Imports maps each name that Code takes from a library to that library.
 	Imports map[string]string
+	// ForUser marks a stub that holds the place of what the user wrote.
+	ForUser bool
 }
 
 // Function is a function that the plan expects.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"go/ast"
 	"go/format"
 	"maps"
 	"path"
@@ -39,7 +40,7 @@ func (g *goCode) Stub(f *Function) Body {
 		fmt.Fprintf(&code, "var zero%d %s\n", i, expected.file.text(result.Type.Pos(), result.Type.End()))
 		fmt.Fprintf(&zeros, "zero%d, ", i)
 	}
-	return Body{Code: code.String() + "return " + zeros.String() + "ErrNotImplemented", Imports: expected.file.imports()}
+	return Body{Code: code.String() + "return " + zeros.String() + "ErrNotImplemented", Imports: expected.file.imports(), ForUser: true}
 }
 
 func (g *goCode) Splice(files []draft.File, bodies map[string]Body) ([]draft.File, error) {
@@ -81,21 +82,29 @@ func spliceFile(file draft.File, bodies map[string]Body) ([]byte, error) {
 		}
 		code := strings.Trim(claimImports(body, imports), " \t\n")
 		edits = append(edits, edit{parsed.offset(f.Body.Lbrace) + 1, parsed.offset(f.Body.Rbrace), "\n" + code + "\n"})
-		if f.Doc != nil && isGoStub(f) {
-			end := f.Doc.List[0]
-			for _, line := range f.Doc.List {
-				if line.Text == "//" {
-					break
-				}
-				end = line
-			}
-			edits = append(edits, edit{parsed.offset(f.Doc.Pos()), parsed.offset(end.End()), "// " + f.Name.Name + " was written by a model."})
-		}
+		edits = append(edits, redocument(d, body)...)
 	}
 	if len(edits) == 0 {
 		return file.Content, nil
 	}
 	return withImports(apply(file.Content, edits), imports)
+}
+
+// redocument replaces the paragraph with which the templates open a stub's doc comment.
+func redocument(d goDecl, body Body) []edit {
+	doc, name := d.doc(), d.function().Name.Name
+	if !strings.HasPrefix(strings.Join(strings.Fields(doc.Text()), " "), name+" is not implemented yet") {
+		return nil
+	}
+	lines := doc.List
+	if end := slices.IndexFunc(lines, func(line *ast.Comment) bool { return line.Text == "//" }); end > 0 {
+		lines = lines[:end]
+	}
+	author := "a model"
+	if body.ForUser {
+		author = "hand"
+	}
+	return []edit{{d.file.offset(doc.Pos()), d.file.offset(lines[len(lines)-1].End()), "// " + name + " was written by " + author + "."}}
 }
 
 // claimImports adds a body's imports to a file's. Where the file has given a name to
