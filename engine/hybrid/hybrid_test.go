@@ -236,7 +236,7 @@ func TestAPromptHasWhatItsStubNeedsAndNoMore(t *testing.T) {
 	for _, asked := range server.Requests() {
 		Has(t, asked.Prompt(), "Money is in cents", "No globals", "!someone", "!Boat", "!piers")
 		if strings.Contains(asked.Prompt(), "func Twice") {
-			Has(t, asked.Prompt(), "twice(4) returns 8", "!Item", "!round down")
+			Has(t, asked.Prompt(), "Twice(4) returns 8", "!Item", "!round down")
 		} else {
 			Has(t, asked.Prompt(), "never below one", "round down", "sqlite", `EXISTS "items"`, `EXISTS "carts"`, "type Item struct", ") GetItem(", "!Twice", "!SELECT")
 		}

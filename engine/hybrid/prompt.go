@@ -17,7 +17,7 @@ type promptView struct {
 	// Dialect is empty for a function that has no database.
 	Dialect                 string
 	Declarations, Signature string
-	Requirements            []*plan.Requirement
+	Requirements            []spec.Requirement
 	// Constraints are the spec's, then the rules of the function's entity, then extra_constraints.
 	Constraints []string
 	Answers     []spec.Answer
@@ -28,7 +28,7 @@ func (r *run) message(s *stub) (string, error) {
 	if len(s.talk.Request.Messages) > 0 {
 		return r.prompts.Print("body_repair", s.problem)
 	}
-	view := promptView{Lang: r.Options.Lang, Requirements: s.Requirements, Constraints: r.constraints(s), Answers: r.answers(s)}
+	view := promptView{Lang: r.Options.Lang, Requirements: r.requirements(s), Constraints: r.constraints(s), Answers: r.answers(s)}
 	view.Declarations, view.Signature = r.Splicer.Context(s.Function, r.callable(s))
 	if s.UsesStore {
 		view.Dialect = r.Plan.Dialect
@@ -37,6 +37,21 @@ func (r *run) message(s *stub) (string, error) {
 	message, err := r.prompts.Print("body", view)
 	s.talk.Request.System = system
 	return message, cmp.Or(systemErr, err)
+}
+
+// requirements spells the examples' functions as the code does, since a model copies whichever name it sees.
+func (r *run) requirements(s *stub) (shown []spec.Requirement) {
+	for _, planned := range s.Requirements {
+		requirement := *planned.Requirement
+		requirement.Examples = slices.Clone(requirement.Examples)
+		for i, example := range requirement.Examples {
+			if at := slices.IndexFunc(r.Functions, func(f *code.Function) bool { return words.Flat(f.Name) == words.Flat(example.Function) }); at >= 0 {
+				requirement.Examples[i].Function = r.Functions[at].Symbol
+			}
+		}
+		shown = append(shown, requirement)
+	}
+	return shown
 }
 
 // callable returns the functions that a stub's requirement names, and those derived for its table.

@@ -111,7 +111,7 @@ func (g *goCode) ReadBody(f *Function, texts []string) (Body, error) {
 			return g.bodyOf(*d, expected)
 		}
 	}
-	return Body{}, fmt.Errorf("the reply holds no Go function called %s", f.Symbol)
+	return Body{}, fmt.Errorf("the reply holds no Go function declared as %s", expected.head())
 }
 
 func returns(body *ast.BlockStmt) (found bool) {
