@@ -92,7 +92,7 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 			return inner, false
 		}
 	}
-	if isIdentifierList(strings.TrimRight(text, ".。")) {
+	if isIdentifierList(strings.TrimRight(text, ".。")) && !opensWithProse(text) {
 		return strings.TrimRight(text, ".。"), false
 	}
 	sentences := lex.Sentences(text)
@@ -126,6 +126,13 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 		return sentences[i], false
 	}
 	return "", false
+}
+
+// opensWithProse is true of "A vessel. Key attributes: a, b, c", where the list starts further on.
+func opensWithProse(list string) bool {
+	first := list[:max(lex.Index(list+",", ",("), 0)]
+	_, _, how := cutFieldNames(first)
+	return how < bareName && (attributeLeads.In(lex.Fold(first)) || looseLeads.In(lex.Fold(first)))
 }
 
 // narrowList keeps Chinese's two commas apart: "、" parts the items of a list, and "，" ends it.

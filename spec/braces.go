@@ -114,9 +114,10 @@ func (r *reader) readType(d *declaration, members []piece, strict bool) {
 		case member.text[0] == '@':
 			annotations = append(annotations, lex.Squash(member.text))
 		case f != nil:
-			f.PrimaryKey = f.PrimaryKey || slices.Contains(annotations, "@Id")
-			f.addRule(strings.Join(slices.DeleteFunc(annotations, func(a string) bool { return a == "@Id" }), " "))
-			annotations = nil
+			isColumn := !slices.ContainsFunc(annotations, func(a string) bool { return !f.decorate(a) })
+			if annotations = nil; !isColumn {
+				continue
+			}
 			f.Required = f.Required || strict && !f.Nullable
 			f.comment(member)
 			d.fields = append(d.fields, f)

@@ -72,6 +72,11 @@ func looksLikeIdentifier(name string) bool {
 	return lex.IsWord(name) && (!lex.IsUpper(name[0]) || name[1:] != strings.ToLower(name[1:]) || strings.Contains(name, "_"))
 }
 
+// isAcronym is true of "ORM" and "TTL", which label remarks more often than they name fields.
+func isAcronym(name string) bool {
+	return len(name) <= 4 && name == strings.ToUpper(name) && !isID(name)
+}
+
 func allIdentifiers(names []string) bool {
 	for _, name := range names {
 		if !looksLikeIdentifier(name) {
@@ -225,6 +230,9 @@ func (r *reader) fieldList(items []md.Block) bool {
 		if label, _, bold, _ := cutLabel(items[i].Text); !isPartLabel(label, bold, &items[i]) {
 			read[i], how = r.readFields(items[i].Text, r.at(items[i].Line))
 		}
+		if how == bareName && isAcronym(read[i][0].Name) {
+			how = phrase
+		}
 		if counts[how]++; how != noField && read[i][0].knownType {
 			typed++
 		}
@@ -236,7 +244,7 @@ func (r *reader) fieldList(items []md.Block) bool {
 	case trusted && 2*identifiers >= len(items) && (len(owner.declarations) == 0 || s.role == roleFields || typed > 0):
 	case 2*typed > len(items) && typed > 1:
 	case s.role == roleFields && counts[noField] < len(items),
-		trusted && owner.listed && len(owner.declarations) == 0 && counts[noField] == 0 && len(items) > 1:
+		trusted && owner.listed && !s.aside && len(owner.declarations) == 0 && counts[noField] == 0 && len(items) > 1:
 		kind = formProse
 	default:
 		r.spec.Warnings = r.spec.Warnings[:warnings]

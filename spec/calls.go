@@ -88,6 +88,8 @@ func (r *reader) warnOfSignature(text string, spans []lex.Span, line int) {
 	code := ""
 	if len(spans) > 0 && lex.Trim(strings.TrimRight(text[spans[len(spans)-1].End:], ".")) == "" {
 		code = spans[len(spans)-1].Code
+	} else if len(spans) > 0 && strings.HasSuffix(strings.TrimSpace(lex.Narrow(text[:spans[0].Start])), ":") {
+		code = spans[0].Code
 	} else if _, after, ok := strings.Cut(strings.ReplaceAll(text, "`", ""), ": "); ok && strings.Contains(lex.Word(after), "_") {
 		code = after
 	}

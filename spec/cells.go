@@ -76,7 +76,10 @@ func (f *field) readCell(kind column, cell string) {
 		f.Column = lex.Plain(cell)
 	case columnLength:
 		size, scale, _ := strings.Cut(strings.Trim(lex.Narrow(lex.Plain(cell)), "()"), ",")
-		n, _ := strconv.Atoi(size)
+		n, err := strconv.Atoi(size)
+		if err != nil {
+			f.readLengthWords(size)
+		}
 		places, _ := strconv.Atoi(strings.TrimSpace(scale))
 		f.setSize(n, places)
 	case columnDefault:
@@ -91,6 +94,13 @@ func (f *field) readCell(kind column, cell string) {
 		f.readTraits(strings.NewReplacer("PRIMARY", "PRIMARY", "PRI", "PK", "UNIQUE", "UNIQUE", "UNI", "UK", "MUL", "index").Replace(cell), asConstraint)
 	case columnRequired, columnNullable, columnKey, columnForeign, columnUnique, columnIndexed, columnGenerated:
 		f.readFlag(kind, lex.Narrow(lex.Plain(cell)))
+	}
+}
+
+// readLengthWords reads "255 characters" and "3-40" under a heading for the length.
+func (f *field) readLengthWords(text string) {
+	if lex.Number(text) != "" && !f.understand("max length "+text, asConstraint) && !f.understand("length "+text, asConstraint) {
+		f.addRule("length " + text)
 	}
 }
 

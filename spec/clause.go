@@ -89,7 +89,9 @@ func (c *clause) flag(kind trait, word string) bool {
 		if list, _ := ahead.group(); len(columnList(list)) > 1 {
 			c.cursor, c.uniquePer = ahead, list
 		} else {
-			c.Unique = true
+			if c.Unique = true; c.voice != asSQL && c.take("across all") {
+				c.name()
+			}
 		}
 	case traitIndexed:
 		c.indexed = c.indexed || c.voice != asDescription || word == "indexed"
@@ -225,10 +227,15 @@ func (c *clause) refinement() bool {
 
 // target reads what a foreign key points at: "docks(id)", "→ docks.id", "to Dock", or nothing.
 func (c *clause) target(word string) bool {
-	certain := word != "关联" && word != "引用" && word != "→" && word != "->" && word != "ref" && word != "refers to" || c.References != nil
+	certain := word != "关联" && word != "引用" && word != "→" && word != "->" && (word != "ref" || strings.HasPrefix(c.text, ":")) && word != "refers to" || c.References != nil
 	c.skip(" :→->")
 	c.take("references", "referencing", "to", "关联到", "关联", "到", "至")
 	c.take("the")
+	if name, size := lex.Quoted(c.text); size > 0 && certain && lex.IsWord(name) && c.text[0] == '\'' {
+		c.advance(size)
+		c.reference().Entity = name
+		return true
+	}
 	if c.text == "" || traitWords.Starts(c.folded) && !strings.Contains(c.text, ".") && c.voice != asSQL {
 		c.reference()
 		return certain

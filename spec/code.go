@@ -83,8 +83,8 @@ func (m *model) inherit(d *declaration, types map[string]*declaration) {
 	for _, name := range bases {
 		base := types[name]
 		if base == nil || base == d {
-			if !frameworkBases.Get(name) {
-				d.addRule("it also has the fields of "+name+", which the spec does not define", d.pos)
+			if d.embeds || !frameworkBases.Get(name) {
+				d.missingBases = append(d.missingBases, name)
 			}
 			continue
 		}
@@ -92,6 +92,7 @@ func (m *model) inherit(d *declaration, types map[string]*declaration) {
 			base.doubt = "it only holds fields for other types"
 		}
 		m.inherit(base, types)
+		d.missingBases = append(d.missingBases, base.missingBases[:min(len(base.missingBases), 4)]...)
 		if len(base.fields)+len(inherited) > mostInherited {
 			d.addRule("it also has the fields of "+name+", which are too many to inherit", d.pos)
 			continue

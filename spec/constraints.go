@@ -80,6 +80,9 @@ func columnList(list string) []string {
 func (m *model) applyConstraint(e *entity, text string, n note) bool {
 	if n.about == nil {
 		text = strings.TrimRight(lex.Plain(text), ".。;")
+		if list, ok := strings.CutPrefix(text, "@@unique(["); ok {
+			text = "UNIQUE (" + strings.Replace(list, "])", ")", 1)
+		}
 	}
 	c := newCursor(text)
 	if c.take("create") {

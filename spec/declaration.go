@@ -40,19 +40,21 @@ type subject struct {
 // declaration is one place that describes an entity.
 type declaration struct {
 	naming
-	form        form
-	pos         Pos
-	description string
-	fields      []*field
-	indexes     []Index
-	relations   []Relation
-	rules       []Statement
-	inline      bool     // written as "books(id, title)"
-	incomplete  bool     // its list ends in "etc."
-	bases       []string // the types whose fields it inherits
-	stem        string   // a type's name without an ending such as "Row"
-	inModel     bool
-	headed      bool // a heading in the data model names this type
+	form         form
+	pos          Pos
+	description  string
+	fields       []*field
+	indexes      []Index
+	relations    []Relation
+	rules        []Statement
+	inline       bool     // written as "books(id, title)"
+	incomplete   bool     // its list ends in "etc."
+	bases        []string // the types whose fields it inherits
+	missingBases []string // those of them that the spec does not define
+	embeds       bool     // its bases are Go structs, none of which is a framework's empty class
+	stem         string   // a type's name without an ending such as "Row"
+	inModel      bool
+	headed       bool // a heading in the data model names this type
 	// doubt is why it is no entity, unless another declaration of the same name is one.
 	doubt string
 	// adds is set on one that only adds to an entity, as ALTER TABLE does.

@@ -13,7 +13,7 @@ var defaultWords = lex.NewTable(func() map[DefaultKind]string {
 		DefaultNow: "now|now()|now (utc)|current_timestamp|current_timestamp()|current_timestamp(3)|current_timestamp(6)|now(3)|" +
 			"current_date|current timestamp|current time|current date|localtimestamp|getdate()|getutcdate()|sysdate|today|" +
 			"date.now()|date.now|new date()|datetime('now')|datetime.now|datetime.now()|datetime.utcnow|datetime.utcnow()|" +
-			"timezone.now|func.now()|time.now()|utcnow|当前时间|当前时间戳|当前日期",
+			"timezone.now|func.now()|time.now()|utcnow|utc_now|utc_timestamp|utc_timestamp()|sysutcdatetime()|当前时间|当前时间戳|当前日期",
 		DefaultUUID: "uuid()|uuid4()|uuid4|uuid.uuid4|uuid.uuid4()|uuidv4()|gen_random_uuid()|uuid_generate_v4()|newid()|" +
 			"crypto.randomuuid()|random uuid",
 		defaultNull: "null|nil|undefined|空",
@@ -74,6 +74,12 @@ func boolLiteral(s string) (value string, ok bool) {
 	return value, value == "true" || value == "false"
 }
 
+var (
+	emptyText = lex.NewSet("empty|empty string|空字符串|空串|空字串")
+	// madeValues describe how a default is arrived at, and are not the value itself.
+	madeValues = lex.NewSet("random|computed|calculated|derived|inherited|生成|随机|当前|计算|产生|继承")
+)
+
 // setDefault takes a value as written in code or in a table's cell.
 func (f *field) setDefault(value string) {
 	if inner, rest, ok := lex.Group(value); ok && rest == "" && value[0] == '(' {
@@ -86,6 +92,10 @@ func (f *field) setDefault(value string) {
 	case value == "none" && !f.hasValue(value):
 	case kind != "":
 		f.Default = &Default{Kind: kind}
+	case emptyText.Get(lex.Fold(value)) && !f.hasValue(value) && f.Type == String:
+		f.Default = &Default{Kind: DefaultLiteral}
+	case !isLiteral(value) && !f.hasValue(value) && madeValues.In(lex.Fold(value)):
+		f.Default = &Default{Kind: DefaultExpression, Value: value}
 	case isBool:
 		f.Default = &Default{Kind: DefaultLiteral, Value: truth}
 	case value == "b'0'" || value == "b'1'":

@@ -120,7 +120,7 @@ func cutChoices(sentence string) (values []EnumValue, rest string) {
 
 func startsClause(before string) bool {
 	before = strings.TrimSpace(before)
-	return before == "" || strings.ContainsAny(before[len(before)-1:], ",:-(") || strings.HasSuffix(before, "—")
+	return before == "" || strings.ContainsAny(before[len(before)-1:], ",:-(") || strings.HasSuffix(before, "—") || isFlag(before)
 }
 
 func endsChoices(next string) bool {

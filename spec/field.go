@@ -70,6 +70,10 @@ func (f *field) setEnum(values []EnumValue) {
 		f.addRule("it is one of " + strconv.Itoa(len(values)) + " listed values")
 		return
 	}
+	if f.Type == "" && !f.number && describeValues(values[:min(len(values), 3)]) == "false/true" {
+		f.Type = Bool
+		return
+	}
 	f.Enum = values
 	if f.Type == "" || f.Type == String {
 		f.Type = enumType(values)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 
@@ -65,7 +66,7 @@ func (r *reader) readConstants(members []piece) {
 }
 
 func (r *reader) readStruct(name string, p piece, members []piece) *declaration {
-	d := &declaration{naming: naming{name: name}, form: formCode, pos: r.at(p.line), dropsLinks: true}
+	d := &declaration{naming: naming{name: name}, form: formCode, pos: r.at(p.line), dropsLinks: true, embeds: true}
 	for _, member := range members {
 		text, tag, _ := strings.Cut(member.text, "`")
 		tags := reflect.StructTag(strings.TrimSuffix(tag, "`"))
@@ -88,6 +89,9 @@ func (r *reader) readStruct(name string, p piece, members []piece) *declaration 
 			f.setType(raw)
 			f.Column, _, _ = strings.Cut(tags.Get("db"), ",")
 			r.readGormTag(d, f, gorm)
+			if checks := cmp.Or(tags.Get("validate"), tags.Get("binding")); checks != "" {
+				f.addRule("validated as " + checks)
+			}
 			f.comment(member)
 			d.fields = append(d.fields, f)
 		}

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -63,8 +64,8 @@ func (r *reader) inlineEntities(b *md.Block) (found bool) {
 		if len(codes) > 1 || strings.Contains(rest, ",") {
 			rest = strings.TrimSpace(rest)
 		}
-		if !lex.IsIdent(name) || !strings.HasPrefix(rest, "(") || isTableConstraint(code) || typeNames.Get(lex.Fold(name)) != "" && lex.Number(rest[1:]) != "" ||
-			!s.role.isModel() && (s.subject == nil || entityKey(s.subject.name) != entityKey(name) && !strings.HasPrefix(rest, "(id,")) {
+		if !lex.IsIdent(name) || everyTableLeads.Starts(lex.Fold(name)) || !strings.HasPrefix(rest, "(") || isTableConstraint(code) || typeNames.Get(lex.Fold(name)) != "" && lex.Number(rest[1:]) != "" ||
+			!s.role.isModel() && (s.subject == nil || entityKey(s.subject.name) != entityKey(name) && !strings.HasPrefix(rest, "(id,") && !slices.Contains(lex.Split(lex.Plain(s.title), ",/&"), name)) {
 			continue
 		}
 		list, after, closed := lex.Group(rest)

@@ -109,6 +109,11 @@ func (r *reader) introduces(b, next *md.Block) bool {
 		r.list([]md.Block{whole})
 		return true
 	}
+	if bold && value == "" && s.role == roleEntity && !fieldNoun.In(lex.Fold(label)) && !looseLeads.In(lex.Fold(label)) {
+		r.statement(b)
+		r.enter(listLabel, s.title, b.Line).aside = true
+		return true
+	}
 	return false
 }
 
@@ -128,7 +133,7 @@ func (r *reader) labelled(b *md.Block) bool {
 		return false
 	case found == roleModule && s.level <= 1 && s.role == roleUnknown:
 		r.moduleLine(value, b.Line)
-	case found == roleStorage && value != "" && s.requirement == nil && r.spec.Storage.Text == "",
+	case found == roleStorage && value != "" && s.requirement == nil && (s.role != roleEntity || sqlDatabases.In(lex.Fold(value))) && r.spec.Storage.Text == "",
 		found == roleModel && r.spec.Storage.Text == "" && databaseNames.In(lex.Fold(value)):
 		r.addStorage(value, b.Line)
 	case found.unread() != "" && (found != roleExamples || s.requirement == nil):
@@ -149,6 +154,9 @@ func (r *reader) labelled(b *md.Block) bool {
 	}
 	return true
 }
+
+// sqlDatabases are those that one entity's "Storage:" line may choose for the whole spec.
+var sqlDatabases = lex.NewSet("sqlite|sqlite3|postgres|postgresql|mysql|mariadb")
 
 var databaseNames = lex.NewSet("sqlite|sqlite3|postgres|postgresql|mysql|mariadb|mongodb|sql server|oracle|dynamodb|redis")
 

@@ -8,7 +8,6 @@ import (
 
 	"coding-agent/internal/words"
 	"coding-agent/spec/internal/lex"
-	"coding-agent/spec/internal/md"
 )
 
 // entity is an Entity while its declarations are being merged.
@@ -264,6 +263,7 @@ func (m *model) name(e *entity) {
 
 func (m *model) mergeFields(e *entity) {
 	base := e.declarations[0]
+	m.askOfBases(e)
 	e.byName = make(map[string]*field, len(base.fields)+2)
 	for _, d := range e.declarations {
 		e.Indexes, e.Relations, e.Rules = append(e.Indexes, d.indexes...), append(e.Relations, d.relations...), append(e.Rules, d.rules...)
@@ -322,22 +322,4 @@ func (m *model) resolveType(f *field) {
 		f.setEnum(values)
 		m.usedEnums[words.Flat(f.typeName)] = true
 	}
-}
-
-// asRelation takes a field whose type is another entity for a link, where the form or a fuller declaration says that it is no column.
-func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
-	if f.typeName == "" || f.Enum != nil || f.knownType && !f.list || typeNames.Get(lex.Fold(f.typeName)) != "" {
-		return false
-	}
-	target := m.find(f.typeName)
-	if target == nil && d.dropsLinks && len(d.fields) < md.MaxColumns {
-		return slices.ContainsFunc(d.fields, func(other *field) bool { return strings.EqualFold(other.Name, f.Name+"ID") })
-	}
-	if target == nil || !d.dropsLinks && (d == e.declarations[0] || e.field(f.Name) != nil) {
-		return false
-	}
-	if f.list {
-		e.Relations = append(e.Relations, Relation{Kind: HasMany, Entity: target.Name, Pos: f.Pos})
-	}
-	return true
 }

@@ -93,6 +93,13 @@ func (n *naming) addPhrase(phrase string) bool {
 	if !lex.HasWide(phrase) {
 		return n.addLatin(phrase)
 	}
+	if code, size := lex.CodeSpan(phrase); phrase[0] == '`' && lex.IsWord(code) {
+		n.add(code)
+		if rest := strings.TrimSpace(phrase[size:]); lex.IsIdent(rest) {
+			n.add(rest)
+		}
+		return true
+	}
 	phrase = strings.ReplaceAll(phrase, "`", "")
 	start := strings.IndexFunc(phrase, lex.IsWide)
 	end := len(strings.TrimRightFunc(phrase, func(r rune) bool { return !lex.IsWide(r) }))

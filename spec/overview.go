@@ -14,7 +14,8 @@ import (
 func (r *reader) modelTable(c *columns, b *md.Block) bool {
 	s, rows := r.scope(), b.Rows[1:]
 	switch {
-	case c.has(columnEntity) && (c.has(columnFields) || c.has(columnName) && strings.Contains(c.cell(rows[0], columnName), ",")):
+	case c.has(columnEntity) && (c.has(columnFields) || strings.Contains(lex.Narrow(c.cell(rows[0], columnName)), ",")):
+		s.groupsEntities()
 		for _, row := range rows {
 			owner := r.newSubject(tidyHeading(c.cell(row, columnEntity)), &scope{line: row.Line})
 			owner.description = lex.Plain(c.cell(row, columnDescription))
@@ -56,7 +57,7 @@ func (r *reader) contentsTable(c *columns, rows []md.Row) {
 			d.aliases = append(d.aliases, other.name)
 		}
 		if r.scope().role == roleEntities {
-			d.doubt = ""
+			d.doubt = whyNotStored(d.name, true)
 		}
 		if d.name != "" {
 			r.declare(d, nil)

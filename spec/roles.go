@@ -65,7 +65,7 @@ var headings = lex.NewTable(func() map[role]string {
 		roleQuestions: "questions|unknowns|问题|疑问",
 		roleAnswers:   "clarifications|澄清|澄清事项|需求澄清",
 		roleNotes: "overview|introduction|summary|purpose|background|context|notes|note|goals|objectives|scope|references|" +
-			"dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
+			"technology|technologies|benefits|design decisions|design principles|设计原则|设计依据|技术选型|dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
 		roleFields: "fields|field|columns|attributes|properties|key attributes|key fields|field details|field definitions|" +
 			"field descriptions|column definitions|field list|structure|table structure|core fields|required fields|optional fields|" +
 			"表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
@@ -101,7 +101,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 		roleModel: "data model|data models|data-model|datamodel|domain model|domain models|database schema|db schema|" +
 			"database design|database structure|database tables|database models|database changes|schema design|schema changes|" +
 			"schema definition|data schema|table definitions|tables|models|data structure|data structures|data dictionary|" +
-			"data requirements|数据模型|资料模型|领域模型|数据库设计|资料库设计|数据库表|数据表设计|资料表设计|表结构|数据库结构|" +
+			"data requirements|数据模型|资料模型|领域模型|数据库设计|资料库设计|数据库表|数据表设计|资料表设计|表结构|数据库结构|资料库结构|" +
 			"数据需求|数据结构|资料结构|数据字典|数据设计|データモデル|テーブル定義",
 		roleEntities: "entities|关键实体|核心实体|数据实体|资料实体|主要实体|数据库实体|实体设计|业务实体",
 		roleQuestions: "open questions|open issues|unresolved|outstanding questions|to be decided|待确认|待定问题|待解决|未决|" +

@@ -25,21 +25,38 @@ func (r *reader) sentences(b *md.Block) {
 	if s.role == roleParameters || s.role == roleQuestions || s.role == roleEdgeCases || s.role == roleAPI {
 		return
 	}
-	if !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
+	if !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
 		return
 	}
-	if r.everyTableHas(b) {
+	if r.everyTableHas(b) || r.labelledCommon(b) {
 		return
 	}
-	if lead, ok := readFieldLead(b.Text); ok && lead.list != "" {
-		if owner := r.ownerOf(lead, b.Line); owner != nil {
-			r.declareListed(owner, lead.list, b.Line)
-		}
-	} else if strings.Count(b.Text, "`") >= 4 {
-		for _, sentence := range lex.Sentences(b.Text) {
+	listed := r.leadToList(b.Text, b.Line)
+	quotes := strings.Count(b.Text, "`") >= 4
+	if !quotes && !obligations.In(b.Text) {
+		return
+	}
+	for _, sentence := range lex.Sentences(lex.Narrow(b.Text)) {
+		switch {
+		case listed && lex.Index(sentence, ":") >= 0:
+			listed = false // it has been read
+		case modalVerbs.In(lex.Fold(sentence)) && r.obligedFields(sentence, b.Line):
+		default:
 			r.addedColumn(sentence, b.Line)
 		}
 	}
+}
+
+// leadToList reads the fields after the first colon of a text.
+func (r *reader) leadToList(text string, line int) bool {
+	lead, ok := readFieldLead(text)
+	if !ok || lead.list == "" {
+		return false
+	}
+	if owner := r.ownerOf(lead, line); owner != nil {
+		r.declareListed(owner, lead.list, line)
+	}
+	return true
 }
 
 // everyTableHas reads "Every table also has `created_at` and `updated_at`".
@@ -59,7 +76,7 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 		return false
 	}
 	d := &declaration{naming: naming{name: everyTable}, form: formList, pos: r.at(b.Line), adds: true}
-	for _, item := range splitAttributes(afterLead(list[0])) {
+	for _, item := range splitAttributes(withoutCaption(afterLead(list[0]))) {
 		fields, how := r.readFields(strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(item, "and "), "an "), "a "), d.pos)
 		if how < bareName {
 			return false
@@ -71,6 +88,14 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 	}
 	r.declare(d, nil)
 	return true
+}
+
+// withoutCaption returns the list in "the audit fields (a, b)".
+func withoutCaption(list string) string {
+	if head, inner, _, ok := cutAside(list); ok && fieldNoun.In(lex.Fold(head)) && !strings.Contains(head, "`") && isIdentifierList(inner) {
+		return inner
+	}
+	return list
 }
 
 // addedColumn reads "The `boats` table SHALL have a nullable `sunk_at` timestamp column".
@@ -97,13 +122,7 @@ func (r *reader) addedColumn(sentence string, line int) {
 		return
 	}
 	f := newField(name, r.at(line))
-	for _, word := range strings.Fields(around[:noun]) {
-		if parseType(word).known && f.RawType == "" {
-			f.setType(word)
-		} else if kind := traitWords.Get(word); kind == traitNullable || kind == traitRequired || kind == traitUnique {
-			f.understand(word, asConstraint)
-		}
-	}
+	f.readAdjectives(around[:noun])
 	r.declare(&declaration{naming: named(table), form: formList, pos: f.Pos, adds: true, fields: []*field{f}}, nil)
 }
 
@@ -131,10 +150,11 @@ func (m *model) addCommonFields() {
 type fieldLead struct {
 	owner string // empty for "the table", which leaves it to the heading
 	list  string // empty where a list or a table follows
+	named bool   // the sentence calls the owner a model, an entity or a table
 }
 
 var (
-	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|store|stores|with|包含|包括|具有|含有")
+	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|carry|carries|store|stores|with|包含|包括|具有|含有")
 	fieldNoun      = lex.NewSet("fields|columns|attributes|properties|字段|栏位|属性")
 	subjectFillers = lex.NewSet("a|an|the|each|every|shall|must|should|will|system|maintain|define|provide|create|store|persist|" +
 		"record|records|row|rows|table|entity|struct|model|object|schema|structure|type|new|it|then|and|this|key|is|be|as|at|least|also|represented|defined|following")
@@ -172,7 +192,12 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 	if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
 		lead.owner = tableNamedIn(text[:colon])
 	}
-	return lead, ok && (fieldNoun.In(folded) || (lead.owner != "" || obligations.In(head)) && (lead.list == "" || isIdentifierList(lead.list)))
+	if !ok || lead.owner == "" && !messageWords.In(folded) {
+		if name, _ := entityNamedIn(text[:colon]); name != "" && (ok || fieldNoun.In(folded) && !messageWords.In(folded)) {
+			lead.owner, lead.named, ok = name, true, true
+		}
+	}
+	return lead, ok && (fieldNoun.In(folded) || lead.named && lex.HasWide(lead.list) && strings.Contains(lead.list, ",") || (lead.owner != "" || obligations.In(head)) && (lead.list == "" || isIdentifierList(lead.list)))
 }
 
 // leadOwner finds the entity in "The system SHALL store each Boat".
@@ -224,7 +249,7 @@ func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 		return s.subject
 	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
 		return nil
-	case lead.owner == "" || whyNotStored(lead.owner, true) != "" || !s.inModel && s.requirement == nil && !s.role.listsRequirements():
+	case lead.owner == "" || whyNotStored(lead.owner, true) != "" || !lead.named && !s.inModel && s.requirement == nil && !s.role.listsRequirements():
 		return nil
 	}
 	owner := r.newSubject(lead.owner, &scope{line: line, level: listLabel})

@@ -42,6 +42,9 @@ func cutSignature(s string) (sig signature, rest string, ok bool) {
 	}
 	sig.returns = typeRefs(results)
 	ok = sig.readParams(list, resultFirst != "", goResults || sig.declared || !strings.Contains(sig.name, "_"))
+	if !ok && startsWithTypes(list) {
+		ok = sig.readParams(list, true, false)
+	}
 	return sig, strings.TrimSpace(rest), ok
 }
 
@@ -79,6 +82,16 @@ func (sig *signature) cutName(s string) (rest, resultFirst string) {
 		rest = rest[1:]
 	}
 	return rest, resultFirst
+}
+
+// startsWithTypes is true of "User user, int page".
+func startsWithTypes(list string) bool {
+	for _, part := range lex.Split(list, ",") {
+		if raw, name := cutType(part); !lex.IsWord(name) || !lex.IsLower(name[0]) || !looksLikeType(raw) {
+			return false
+		}
+	}
+	return true
 }
 
 func isJavaParams(call string) bool {

@@ -58,7 +58,7 @@ var headerWords = lex.NewTable(func() map[column]string {
 			"资料型别|资料类型|资料型态|型|データ型|tipo",
 		columnLength:      "length|size|max length|长度|字段长度|大小",
 		columnRequired:    "required|mandatory|not null|req|必填|是否必填|必备性|必须|是否必须|必需|是否必需|必要|非空|是否非空|不为空|必选",
-		columnNullable:    "nullable|null|nulls|allow null|optional|允许空|允许空值|允许null|允许为空|是否为空|是否可空|是否可为空|是否允许为空|可空|可为空|为空|空|空值|可选",
+		columnNullable:    "nullable|null|nulls|allow null|optional|允许空|允许空值|允许null|允许为空|是否为空|是否为null|是否允许null|可否为空|能否为空|是否允许空|可为null|null allowed|allows null|是否可空|是否可为空|是否允许为空|可空|可为空|为空|空|空值|可选",
 		columnDefault:     "default|default value|默认|默认值|预设|预设值|缺省值|デフォルト",
 		columnConstraints: "constraints|constraint|validation|validations|validation rules|rules|rule|modifiers|options|extra|约束|约束条件|限制|验证|验证规则|校验规则|规则|制約",
 		columnKey:         "pk|primary key|primary|主键|是否主键",
@@ -69,9 +69,9 @@ var headerWords = lex.NewTable(func() map[column]string {
 		columnGenerated:   "auto increment|自增|是否自增",
 		columnValues:      "values|allowed values|取值|取值范围|可选值|枚举值",
 		columnDescription: "description|desc|notes|note|meaning|comment|comments|purpose|remarks|details|label|说明|备注|描述|含义|注释|" +
-			"用途|字段说明|字段描述|中文名|中文名称|説明|論理名|descrição|descripción",
+			"用途|字段说明|字段描述|中文|中文名|中文名称|説明|論理名|descrição|descripción",
 		columnParameter:   "parameter|param|parameter name|argument|prop|variable|header|option|setting|参数|参数名|参数名称|变量|配置项",
-		columnEntity:      "table|table name|entity|model|collection|表|表名|表名称|实体|数据表|资料表",
+		columnEntity:      "table|table name|entity|model|collection|表|表名|表名称|实体|数据表|资料表|数据表名|数据表名称|资料表名称|实体名|实体名称|entity name|collection name",
 		columnFields:      "fields|columns|attributes|properties|key fields|key columns|key attributes|main fields|主要字段|核心字段|关键字段|包含字段|字段列表",
 		columnID:          "id|req id|requirement id|编号|需求编号|需求id|功能编号|功能id",
 		columnText:        "requirement|requirements|feature|story|user story|title|summary|action|operation|需求|需求描述|功能|功能描述|功能名称|功能点|需求名称|内容|接口名称|操作",
@@ -94,11 +94,13 @@ type columns struct {
 
 func columnsOf(header []string) *columns {
 	c := &columns{kinds: make([]column, len(header))}
+	heads := make([]string, len(header))
 	for i, cell := range header {
 		word := strings.TrimRight(lex.Fold(lex.Narrow(lex.Plain(cell))), "?:")
 		kind := headerWords.Get(word)
-		if cut := strings.IndexAny(word, "(/&"); kind == columnOther && cut > 0 {
-			kind = headerWords.Get(strings.TrimSpace(word[:cut]))
+		if kind == columnOther {
+			heads[i] = headerHead(word)
+			kind = headerWords.Get(heads[i])
 		}
 		if kind == columnName && c.has(columnName) && strings.HasPrefix(word, "属性") {
 			kind = columnConstraints
@@ -107,6 +109,7 @@ func columnsOf(header []string) *columns {
 			c.first[kind] = i + 1
 		}
 	}
+	c.guessByEnding(heads)
 	if !c.has(columnName) && c.has(columnLooseName) && !c.has(columnFields) {
 		c.first[columnName] = c.first[columnLooseName]
 	}
@@ -162,12 +165,14 @@ func (r *reader) table(b *md.Block) {
 	case c.has(columnParameter):
 		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it lists parameters, not stored fields")
 	case r.requirementTable(c, rows), r.modelTable(c, b):
+	case isFields && c.has(columnEntity) && c.first[columnEntity] < c.first[columnName] && !c.has(columnLooseName) && s.role == roleEntity && len(s.subject.declarations) == 0 && !s.used && !fieldNoun.In(lex.Fold(s.title)):
+		r.tableOfSeveral(c, rows)
 	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && s.subject != nil && len(s.subject.declarations) == 0 &&
 		(s.role == roleFields || s.role == roleEntity && (s.subject.direct || s.subject.marked)):
 		r.fieldTable(c, b)
 	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && (s.inModel || s.role == roleRules):
 		r.ruleTable(c, rows)
-	case s.role == roleEntity && len(s.subject.declarations) == 0 && len(c.kinds) > 1 && secondColumnTyped(rows):
+	case s.role == roleEntity && len(s.subject.declarations) == 0 && anyColumnTyped(len(c.kinds), rows):
 		r.warn(r.at(b.Line), "this looks like a table of fields, but its header is not understood",
 			suggestHeader(b.Rows[0].Cells)+`head its columns "Field" and "Type"`)
 	}
@@ -178,8 +183,14 @@ func (r *reader) table(b *md.Block) {
 	}
 }
 
-func secondColumnTyped(rows []md.Row) bool {
-	return columnsOf([]string{"field", "type"}).typed(rows)
+func anyColumnTyped(width int, rows []md.Row) bool {
+	var c columns
+	for at := 2; at <= min(width, 4); at++ {
+		if c.first[columnType] = at; c.typed(rows) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) fieldTable(c *columns, b *md.Block) {
@@ -200,7 +211,7 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 			r.warn(r.at(b.Line), "these fields belong to no entity", `put a heading with its name above them, such as "### Book"`)
 		}
 	default:
-		d := r.declareAs(owner, formTable, fields)
+		d := r.declareAs(owner, formTable, foldNested(owner.name, fields))
 		d.doubt = doubtAbout(d, owner, s)
 	}
 }
@@ -226,13 +237,14 @@ const outsideModel = "it has no key, and is outside the data model"
 
 // tableOfSeveral reads a table whose first column says which entity each field belongs to.
 func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
+	r.scope().groupsEntities()
 	for len(rows) > 0 {
 		name, n := c.cell(rows[0], columnEntity), 1
 		for n < len(rows) && (c.cell(rows[n], columnEntity) == name || isBlankCell(c.cell(rows[n], columnEntity))) {
 			n++
 		}
 		if owner := r.newSubject(tidyHeading(name), &scope{line: rows[0].Line}); owner.name != "" {
-			r.declareAs(owner, formTable, r.fieldRows(c, rows[:n]))
+			r.declareAs(owner, formTable, foldNested(owner.name, r.fieldRows(c, rows[:n])))
 		}
 		rows = rows[n:]
 	}

@@ -23,6 +23,7 @@ type scope struct {
 	role           role
 	ownRole        bool // the role comes from this heading, not from one above it
 	used           bool // a block has been read under it
+	aside          bool // under a label such as "Benefits:", whose bullets are not attributes
 	inModel        bool
 	inRequirements bool // ids define requirements here, even in a part about data
 	unread         string
@@ -32,6 +33,13 @@ type scope struct {
 }
 
 func (r *reader) scope() *scope { return &r.scopes[len(r.scopes)-1] }
+
+// groupsEntities records that the heading stands over entities, and is not one itself.
+func (s *scope) groupsEntities() {
+	if s.subject != nil {
+		s.subject.hasParts = true
+	}
+}
 
 func (r *reader) closeFrom(level int) {
 	for len(r.scopes) > 1 && r.scope().level >= level {
@@ -43,7 +51,7 @@ func (r *reader) closeFrom(level int) {
 func (r *reader) enter(level int, title string, line int) *scope {
 	r.closeFrom(level)
 	s := *r.scope()
-	s.level, s.title, s.line, s.ownRole, s.used = level, title, line, false, false
+	s.level, s.title, s.line, s.ownRole, s.used, s.aside = level, title, line, false, false, false
 	r.scopes = append(r.scopes, s)
 	return r.scope()
 }
@@ -61,6 +69,9 @@ func (r *reader) walk(blocks []md.Block) {
 			}
 			r.paragraph(b, following)
 		case md.List:
+			if isCaption(b, following) && r.label(&b.Children[0], following) {
+				continue
+			}
 			r.list(b.Children)
 		case md.Table:
 			r.table(b)
@@ -69,6 +80,11 @@ func (r *reader) walk(blocks []md.Block) {
 		}
 		r.scope().used = true
 	}
+}
+
+// isCaption is true of a lone bullet that names the table after it.
+func isCaption(list *md.Block, following []md.Block) bool {
+	return len(list.Children) == 1 && len(list.Children[0].Children) == 0 && len(following) > 0 && following[0].Kind == md.Table
 }
 
 func (r *reader) paragraph(b *md.Block, following []md.Block) {

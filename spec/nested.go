@@ -1,0 +1,47 @@
+package spec
+
+import (
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+// foldNested makes one JSON field of the rows "stops[]", "stops[].name" and "address.city".
+// What is said of the parts is kept as a rule. A prefix that names the entity itself is dropped.
+func foldNested(entity string, fields []*field) []*field {
+	var parents map[string]*field
+	kept := fields[:0]
+	for i, f := range fields {
+		root := lex.Ident(f.Name)
+		path := f.Name[len(root):]
+		isList := strings.HasPrefix(path, "[")
+		if part, ok := strings.CutPrefix(path, "."); ok && lex.IsIdent(part) && entityKey(root) == entityKey(entity) {
+			f.Name, path = part, ""
+		}
+		if root == "" || !isList && !strings.HasPrefix(path, ".") {
+			if kept = append(kept, f); parents != nil {
+				parents[f.Name] = f
+			}
+			continue
+		}
+		if parents == nil {
+			parents = make(map[string]*field, len(fields)-i)
+			for _, earlier := range kept {
+				parents[earlier.Name] = earlier
+			}
+		}
+		parent := parents[root]
+		if parent == nil {
+			if parent = newField(root, f.Pos); path == "[]" {
+				parent, f.Name = f, root
+			}
+			parents[root], kept = parent, append(kept, parent)
+		}
+		parent.Type, parent.knownType, parent.list = JSON, true, parent.list || isList
+		if parent != f {
+			parent.addRule("it holds " + strings.Join(strings.Fields(f.Name+" "+f.RawType+" "+f.nullability()), " "))
+			parent.rules = append(parent.rules, f.rules...)
+		}
+	}
+	return kept
+}
