@@ -244,6 +244,9 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 	if owner.name == "" {
 		return
 	}
+	if code, _ := lex.CodeSpan(list); strings.HasPrefix(list, "`") && len(lex.Split(lex.Narrow(code), ",")) > 1 {
+		list = strings.Replace(list[1:], "`", "", 1) // one pair of backticks holds several names
+	}
 	var fields []*field
 	identifiers := 0
 	items := splitAttributes(strings.TrimRight(lex.Narrow(list), ".。 "))

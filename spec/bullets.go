@@ -324,12 +324,15 @@ func (r *reader) readFieldDetails(f *field, blocks []md.Block) {
 }
 
 // fieldHeading reads "#### `seats` - Seat Count", whose section describes one field.
-func (r *reader) fieldHeading(s *scope) bool {
+func (r *reader) fieldHeading(s *scope, following []md.Block) bool {
 	if s.subject == nil || s.subject.name == "" || s.role != roleFields && (s.role != roleEntity || len(s.subject.declarations) == 0 && !s.subject.marked) {
 		return false
 	}
 	names, rest, how := cutFieldNames(s.title)
 	if len(names) != 1 || how != sureField && (how != bareName || s.role != roleFields) || s.role == roleEntity && (s.level > 6 || nameIn(s.title).marked || s.subject.level == 1) {
+		return false
+	}
+	if s.subject.level == 1 && (nameIn(s.title).marked || declaresFields(following)) { // a chapter on the fields of several tables
 		return false
 	}
 	f := newField(names[0], r.at(s.line))

@@ -38,8 +38,10 @@ func (r *reader) declareCode(d *declaration) {
 // screenCode gives types the fields that they inherit, then decides which of them are entities.
 func (m *model) screenCode() {
 	types, nested, stored := map[string]*declaration{}, map[string]bool{}, map[string]bool{}
+	keyedTables := false
 	for _, d := range m.declarations {
 		if d.form >= formTable && d.doubt == "" && !d.adds {
+			keyedTables = keyedTables || d.form > formTable || d.marked || d.hasKey()
 			stored[m.key(d.name)], stored[m.key(d.table)] = true, true
 		}
 		if d.form != formCode && d.form != formSchema {
@@ -68,7 +70,7 @@ func (m *model) screenCode() {
 			d.name = d.stem
 		}
 		if d.form == formCode && d.doubt == "" {
-			d.doubt = doubtAboutCode(d, len(stored) > 0, anyKeyed, nested[d.name])
+			d.doubt = doubtAboutCode(d, keyedTables || len(stored) > 0 && !d.hasKey(), anyKeyed, nested[d.name])
 		}
 	}
 }

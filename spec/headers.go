@@ -34,7 +34,7 @@ func (c *columns) guessByEnding(heads []string) {
 		case c.has(kind):
 		case kind == columnName && (c.has(columnEntity) || c.has(columnType)) && !c.has(columnFields) && !c.has(columnLooseName) && !c.has(columnParameter),
 			kind == columnFields && c.has(columnEntity) && !c.has(columnName),
-			(kind == columnDescription || kind == columnConstraints) && c.has(columnName):
+			(kind == columnType || kind == columnDescription || kind == columnConstraints) && c.has(columnName):
 			c.kinds[i], c.first[kind] = kind, i+1
 		}
 	}

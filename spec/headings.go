@@ -28,7 +28,7 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		return
 	}
 	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel)
-	if r.headingRequirement(s, text) || r.fieldHeading(s) {
+	if r.headingRequirement(s, text) || r.fieldHeading(s, following) {
 		return
 	}
 	r.markers(text, line)

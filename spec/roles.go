@@ -65,7 +65,7 @@ var headings = lex.NewTable(func() map[role]string {
 		roleQuestions: "questions|unknowns|问题|疑问",
 		roleAnswers:   "clarifications|澄清|澄清事项|需求澄清",
 		roleNotes: "overview|introduction|summary|purpose|background|context|notes|note|goals|objectives|scope|references|" +
-			"technology|technologies|benefits|design decisions|design principles|设计原则|设计依据|技术选型|dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
+			"technology|technologies|benefits|design notes|implementation notes|design decisions|design principles|术语表|词汇表|名词表|名词解释|设计原则|设计依据|技术选型|dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
 		roleFields: "fields|field|columns|attributes|properties|key attributes|key fields|field details|field definitions|" +
 			"field descriptions|column definitions|field list|structure|table structure|core fields|required fields|optional fields|" +
 			"表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",

@@ -41,6 +41,8 @@ func (r *reader) sentences(b *md.Block) {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
 		case modalVerbs.In(lex.Fold(sentence)) && r.obligedFields(sentence, b.Line):
+		case listsNames(sentence) && strings.Contains(b.Text, "` table"):
+			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
 		default:
 			r.addedColumn(sentence, b.Line)
 		}

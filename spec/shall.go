@@ -149,3 +149,10 @@ func (r *reader) labelledCommon(b *md.Block) bool {
 	r.declare(d, nil)
 	return d.fields != nil
 }
+
+// listsNames is true of a sentence which says that something must have three or more names in backticks.
+func listsNames(sentence string) bool {
+	folded := lex.Fold(sentence)
+	_, start, end := haveVerbs.Find(folded)
+	return start >= 0 && modalVerbs.In(folded[:start]) && !negations.In(folded[:start]) && len(lex.CodeSpans(sentence[end:])) > 2
+}

@@ -105,6 +105,9 @@ func columnsOf(header []string) *columns {
 		if kind == columnName && c.has(columnName) && strings.HasPrefix(word, "属性") {
 			kind = columnConstraints
 		}
+		if kind == columnName && c.has(columnName) && strings.HasPrefix(word, "column") && !lex.HasWide(header[c.first[columnName]-1]) {
+			kind = columnDBName
+		}
 		if c.kinds[i] = kind; !c.has(kind) {
 			c.first[kind] = i + 1
 		}
@@ -215,25 +218,6 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 		d.doubt = doubtAbout(d, owner, s)
 	}
 }
-
-// doubtAbout says why the fields under a heading may not be an entity's.
-func doubtAbout(d *declaration, owner *subject, s *scope) string {
-	if d.marked || d.table != "" && s.inModel {
-		return ""
-	}
-	keyed := d.hasKey()
-	_, passing := passingSuffixes.Suffix(phraseOf(d.name))
-	if reason := whyNotStored(d.name, keyed || owner.direct && passing == len(phraseOf(d.name))); reason != "" {
-		return reason
-	}
-	if !s.inModel && !keyed && !owner.direct && d.table == "" && s.role != roleFields {
-		return outsideModel
-	}
-	return ""
-}
-
-// outsideModel is the one doubt that is waived, in a spec that would otherwise be empty.
-const outsideModel = "it has no key, and is outside the data model"
 
 // tableOfSeveral reads a table whose first column says which entity each field belongs to.
 func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {

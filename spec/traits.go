@@ -126,9 +126,13 @@ const maxAsides = 3
 
 func (f *field) readText(text string, v voice, depth int) {
 	if f.Type != Bool && f.Type != JSON && f.Type != Float && f.Type != Decimal && strings.ContainsAny(text, "0123456789") {
-		values, rest := cutCodes(text)
-		f.setEnum(values)
-		text = rest
+		if values, rest := cutCodes(strings.ReplaceAll(text, "`", "")); values != nil && severalValues.In(lex.Fold(rest)) {
+			f.addRule(text)
+			return
+		} else if values != nil {
+			f.setEnum(values)
+			text = rest
+		}
 	}
 	for _, sentence := range lex.Sentences(text) {
 		for _, part := range lex.Split(sentence, ";") {
@@ -153,7 +157,7 @@ func (f *field) takeChoices(sentence string, v voice, depth int) string {
 		lead, list = sentence[:colon], strings.TrimSpace(sentence[colon+1:])
 	}
 	list, traits := cutTraits(list)
-	if !strings.ContainsAny(list, ",|/或") && !strings.Contains(list, " or ") || openEnded.In(lex.Fold(lead+":")) ||
+	if !strings.ContainsAny(list, ",|/或") && !strings.Contains(list, " or ") || openEnded.In(lex.Fold(lead+":")) || severalValues.In(lex.Fold(lead)) ||
 		traitWords.Starts(lex.Fold(lead)) || traitWords.Starts(lex.Fold(strings.Trim(list, "`"))) && !strings.ContainsAny(list, "|/") {
 		return sentence
 	}
@@ -178,6 +182,9 @@ func isQuotedAlternatives(list string) bool {
 	_, size := lex.Quoted(list)
 	return size > 0 && (strings.Contains(list, " or ") || strings.Contains(list, "或"))
 }
+
+// severalValues mark a field that holds any number of the values listed, so that they are no enum.
+var severalValues = lex.NewSet("json|array|list of|comma-separated|comma separated|multi-select|bitmask|bit flags|逗号分隔|数组|阵列|多选|位掩码|按位")
 
 var mediaTypes = lex.NewSet("image/png|image/jpeg|text/plain|text/html|text/csv|application/|audio/mpeg|video/mp4")
 

@@ -1,0 +1,62 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+// doubtAbout says why the fields under a heading may not be an entity's.
+func doubtAbout(d *declaration, owner *subject, s *scope) string {
+	if d.marked && !s.inModel && lex.HasWide(d.name) && !d.hasKey() && s.role != roleFields && !d.hasTypes() {
+		return outsideModel // Chinese calls a schedule or a checklist a table too
+	}
+	if d.marked || d.table != "" && s.inModel {
+		return ""
+	}
+	if reason := whyNoFields(d); reason != "" && (s.role != roleFields || s.requirement != nil) && (!owner.listed || owner.level != listLabel) {
+		return reason
+	}
+	keyed := d.hasKey()
+	_, passing := passingSuffixes.Suffix(phraseOf(d.name))
+	if reason := whyNotStored(d.name, keyed || owner.direct && passing == len(phraseOf(d.name))); reason != "" {
+		return reason
+	}
+	if !s.inModel && !keyed && !owner.direct && d.table == "" && s.role != roleFields {
+		return outsideModel
+	}
+	return ""
+}
+
+// outsideModel is the one doubt that is waived, in a spec that would otherwise be empty.
+const outsideModel = "it has no key, and is outside the data model"
+
+var (
+	// remarkEndings end the heading of a list of anything but fields.
+	remarkEndings = lex.NewSet("keys|codes|values|notes|status|statuses|strategy|flow|decisions|conventions|examples|files|" +
+		"键名|错误码|状态码|策略|流程|说明|状态")
+	// screenParts have columns and fields too, but store nothing.
+	screenParts = lex.NewSet("dashboard|grid|export|screen|panel|modal|sidebar|toolbar|navbar|header|footer|ui|interface|tooltip|widget")
+)
+
+func (d *declaration) hasTypes() bool {
+	return slices.ContainsFunc(d.fields, func(f *field) bool { return f.knownType && !f.list })
+}
+
+// whyNoFields tells remarks and constants from a list of fields that has no types.
+func whyNoFields(d *declaration) string {
+	if d.hasTypes() || slices.ContainsFunc(d.fields, func(f *field) bool { return f.PrimaryKey }) {
+		return ""
+	}
+	ending, _ := remarkEndings.Suffix(phraseOf(d.name))
+	switch {
+	case screenParts.Get(lastWord(d.name)):
+		return "its name marks it as a part of a screen"
+	case ending && !d.hasKey():
+		return "it has no types, and its heading is that of remarks or values"
+	case !d.hasKey() && len(d.fields) > 1 && !slices.ContainsFunc(d.fields, func(f *field) bool { return !lex.IsWord(f.Name) || f.Name != strings.ToUpper(f.Name) }):
+		return "it lists constants, not fields"
+	}
+	return ""
+}
