@@ -65,7 +65,7 @@ func (r *reader) inlineEntities(b *md.Block) (found bool) {
 			rest = strings.TrimSpace(rest)
 		}
 		if !lex.IsIdent(name) || everyTableLeads.Starts(lex.Fold(name)) || !strings.HasPrefix(rest, "(") || isTableConstraint(code) || typeNames.Get(lex.Fold(name)) != "" && lex.Number(rest[1:]) != "" ||
-			!s.role.isModel() && (s.subject == nil || entityKey(s.subject.name) != entityKey(name) && !strings.HasPrefix(rest, "(id,") && !slices.Contains(lex.Split(lex.Plain(s.title), ",/&"), name)) {
+			!s.role.isModel() && (s.subject == nil || entityKey(s.subject.name) != entityKey(name) && !strings.HasPrefix(rest, "(id,") && !s.lists(name)) {
 			continue
 		}
 		list, after, closed := lex.Group(rest)
@@ -87,6 +87,11 @@ func (r *reader) inlineEntities(b *md.Block) (found bool) {
 		}
 	}
 	return found
+}
+
+// lists is true of a heading such as "boats / docks" for each of its names.
+func (s *scope) lists(name string) bool {
+	return len(s.title) <= longestName && slices.Contains(lex.Split(lex.Plain(s.title), ",/&"), name)
 }
 
 // outsideCode returns the words beside an inline entity.

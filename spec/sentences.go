@@ -36,12 +36,13 @@ func (r *reader) sentences(b *md.Block) {
 	if !quotes && !obligations.In(b.Text) {
 		return
 	}
+	namesTable := strings.Contains(b.Text, "` table")
 	for _, sentence := range lex.Sentences(lex.Narrow(b.Text)) {
 		switch {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
 		case modalVerbs.In(lex.Fold(sentence)) && r.obligedFields(sentence, b.Line):
-		case listsNames(sentence) && strings.Contains(b.Text, "` table"):
+		case namesTable && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
 		default:
 			r.addedColumn(sentence, b.Line)
@@ -66,7 +67,7 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 	text := lex.Narrow(lex.Unmark(b.Text))
 	folded := lex.Fold(text)
 	_, size := everyTableLeads.Prefix(folded)
-	if size == 0 || negations.In(folded) || exceptions.In(folded) {
+	if size == 0 || negations.In(folded) || hasException(folded) {
 		return false
 	}
 	_, start, end := haveVerbs.Find(folded)
@@ -91,6 +92,9 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 	r.declare(d, nil)
 	return true
 }
+
+// hasException looks for "except" and 除, but not for the 除 of 删除, which means delete.
+func hasException(folded string) bool { return exceptions.In(strings.ReplaceAll(folded, "删除", "")) }
 
 // withoutCaption returns the list in "the audit fields (a, b)".
 func withoutCaption(list string) string {

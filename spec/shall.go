@@ -135,7 +135,7 @@ func (f *field) readAdjectives(text string) {
 // labelledCommon reads "Common fields: `id`, `created_at`" where it stands over the tables.
 func (r *reader) labelledCommon(b *md.Block) bool {
 	label, value, _, _ := cutLabel(b.Text)
-	if folded := lex.Fold(label); !r.scope().role.isModel() || !commonFields.Get(folded) && folded != "通用" || exceptions.In(lex.Fold(value)) {
+	if folded := lex.Fold(label); !r.scope().role.isModel() || !commonFields.Get(folded) && folded != "通用" || hasException(lex.Fold(value)) {
 		return false
 	}
 	d := &declaration{naming: naming{name: everyTable}, form: formList, pos: r.at(b.Line), adds: true}
