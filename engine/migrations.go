@@ -53,7 +53,10 @@ func (f *revisited) readMigrations() ([]File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	slices.Sort(names)
+	if f.folder.Interrupted() {
+		// A killed run may have left a down file alone, whose number is still its up file's.
+		names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, ".down.sql") })
+	}
 	files := make([]File, len(names))
 	for i, name := range names {
 		files[i].Path = path.Join(migrate.Dir, name)

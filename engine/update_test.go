@@ -391,6 +391,11 @@ func TestAKilledUpdateIsNotTakenForDeletions(t *testing.T) {
 	p.update()
 	want := p.tree()
 	p.remove("member.go")
+	for name := range want {
+		if strings.HasPrefix(name, "migrations/000002") && strings.HasSuffix(name, ".up.sql") {
+			p.remove(name)
+		}
+	}
 	p.write(protocol.ManifestName, before[protocol.ManifestName])
 	p.write(".coding-agent-tmp/journal", "coding-agent journal 1\n")
 	p.update()

@@ -6,7 +6,6 @@ import (
 	"go/format"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"maps"
 	"path"
 	"slices"
@@ -43,7 +42,7 @@ func (golang) Split(name, content string) (*Source, error) {
 		s.Decls = append(s.Decls, Decl{
 			Name: d.Name, Lead: content[at:d.Start], Doc: content[d.Start:d.CodeStart], Code: content[d.CodeStart:d.End],
 			Hash: hashAlone(content[d.CodeStart:d.End], tidy.Declarations[i].Hash), DocHash: tidy.Declarations[i].Doc,
-			Names: goNames(nodes[i], d), Uses: uses, Shape: goShape(nodes[i]), Unfinished: slices.Contains(uses, "ErrNotImplemented"),
+			Names: goNames(nodes[i], d), Uses: uses, Shape: goShape(nodes[i], tree.FileStart, content), Unfinished: slices.Contains(uses, "ErrNotImplemented"),
 		})
 		at = d.End
 	}
@@ -141,7 +140,7 @@ func goUses(node ast.Decl, tree *ast.File) []string {
 	return slices.Sorted(maps.Keys(uses))
 }
 
-func goShape(node ast.Decl) string {
+func goShape(node ast.Decl, start token.Pos, content string) string {
 	function, ok := node.(*ast.FuncDecl)
 	if !ok {
 		return ""
@@ -149,7 +148,8 @@ func goShape(node ast.Decl) string {
 	var shape strings.Builder
 	for _, list := range []*ast.FieldList{function.Type.TypeParams, function.Type.Params, function.Type.Results} {
 		for _, field := range cmp.Or(list, &ast.FieldList{}).List {
-			shape.WriteString(strings.Repeat(types.ExprString(field.Type)+",", max(1, len(field.Names))))
+			words := strings.Fields(content[field.Type.Pos()-start : field.Type.End()-start])
+			shape.WriteString(strings.Repeat(strings.Join(words, "")+",", max(1, len(field.Names))))
 		}
 		shape.WriteByte(';')
 	}
