@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -41,11 +42,15 @@ func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser)
 	if err := s.addTools(server); err != nil {
 		return err
 	}
-	err := server.Run(ctx, &patientTransport{&sdk.IOTransport{Reader: in, Writer: out, MaxLineLength: protocol.MaxRequestBytes}})
-	if ctx.Err() != nil || errors.Is(err, io.EOF) {
-		return nil
+	out = &sharedOutput{WriteCloser: out}
+	err := server.Run(ctx, &patientTransport{&sdk.IOTransport{Reader: screen(in, out), Writer: out, MaxLineLength: protocol.MaxRequestBytes}})
+	if errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("a message is larger than %d MiB; send the spec by spec_path", protocol.MaxRequestBytes>>20)
 	}
-	return err
+	if err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("the session with the client broke off: %w", err)
+	}
+	return nil
 }
 
 // ask sends a tool's arguments, whose names are the payload's, as a worker's request. So they are checked as any other's.

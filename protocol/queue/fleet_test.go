@@ -44,7 +44,7 @@ func TestThreeWorkersFinishThoughOneIsKilled(t *testing.T) {
 	expect(t, command(t, root, "generate", "spec.md", "--out", "want", "--profile", "clean"), 0, "Generated")
 	want := testenv.ReadTree(t, filepath.Join(root, "want"))
 	for n := range tasks {
-		if got, _ := result(t, q, fmt.Sprint("coding.results.run.", n)); got.Status != protocol.StatusOK {
+		if got := result(t, q, fmt.Sprint("coding.results.run.", n)); got.Status != protocol.StatusOK {
 			t.Fatalf("task %d: %s", n, got.Error)
 		}
 		want.Expect(t, filepath.Join(root, "out", fmt.Sprint(n)))
@@ -74,7 +74,7 @@ func TestARequestStaysUnderTheRoot(t *testing.T) {
 		post(t, q, fmt.Sprint("read", n), map[string]any{"spec_path": path + "/spec.md", "inline_files": true})
 		post(t, q, fmt.Sprint("write", n), map[string]any{"spec_text": smallSpec, "out_dir": path, "workspace_root": top})
 		for _, id := range []string{"read", "write"} {
-			if got, _ := result(t, q, fmt.Sprint("coding.results.run.", id, n)); !strings.Contains(got.Error, "outside the workspace root") {
+			if got := result(t, q, fmt.Sprint("coding.results.run.", id, n)); !strings.Contains(got.Error, "outside the workspace root") {
 				t.Errorf("%s %s: got %+v", id, path, got)
 			}
 		}

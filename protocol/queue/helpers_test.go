@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"coding-agent/protocol"
@@ -112,7 +111,7 @@ func post(t *testing.T, q *Queue, id string, payload map[string]any) {
 
 func anyPayload() map[string]any { return map[string]any{"spec_text": smallSpec, "out_dir": "out"} }
 
-func result(t *testing.T, q *Queue, subject string) (response protocol.Response, header nats.Header) {
+func result(t *testing.T, q *Queue, subject string) (response protocol.Response) {
 	t.Helper()
 	var message *jetstream.RawStreamMsg
 	eventually(t, subject, func() bool {
@@ -125,7 +124,7 @@ func result(t *testing.T, q *Queue, subject string) (response protocol.Response,
 	if err := json.Unmarshal(message.Data, &response); err != nil {
 		t.Fatal(err)
 	}
-	return response, message.Header
+	return response
 }
 
 // output can be read while a process writes to it.

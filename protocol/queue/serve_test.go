@@ -18,7 +18,7 @@ import (
 )
 
 func counting(runs *atomic.Int64, length time.Duration) func(context.Context, protocol.Request) (protocol.Response, error) {
-	return func(ctx context.Context, request protocol.Request) (protocol.Response, error) {
+	return func(ctx context.Context, _ protocol.Request) (protocol.Response, error) {
 		runs.Add(1)
 		time.Sleep(length)
 		return protocol.Response{Status: protocol.StatusOK}, ctx.Err()
@@ -36,7 +36,7 @@ func TestEveryMessageGetsAResultUnderItsIds(t *testing.T) {
 	for subject, reason := range map[string]string{
 		"run.a%20b%2E%2A%3E": "", "run.empty": "out_dir is missing", "_._": "not valid JSON", "_.lost": "gone from the object store",
 	} {
-		if got, _ := result(t, q, "coding.results."+subject); (got.Error == "") != (reason == "") || !strings.Contains(got.Error, reason) {
+		if got := result(t, q, "coding.results."+subject); (got.Error == "") != (reason == "") || !strings.Contains(got.Error, reason) {
 			t.Errorf("%s: got %q, want %q", subject, got.Error, reason)
 		}
 	}
@@ -54,7 +54,7 @@ func TestHeartbeatsKeepALongTaskEvenAfterAStop(t *testing.T) {
 	eventually(t, "the task to start", func() bool { return runs.Load() == 1 })
 	serve(t, open(t, s), time.Second, 1, counting(runs, 0))
 	stop()
-	if got, _ := result(t, q, "coding.results.run.long"); got.Status != protocol.StatusOK || runs.Load() != 1 {
+	if got := result(t, q, "coding.results.run.long"); got.Status != protocol.StatusOK || runs.Load() != 1 {
 		t.Errorf("it ran %d times: %+v", runs.Load(), got)
 	}
 }
@@ -92,7 +92,7 @@ func TestATaskIsKeptUntilItsResultIsStored(t *testing.T) {
 		t.Errorf("%d tasks are left after: %s", stored(q, "coding_tasks"), trouble)
 	}
 	must(q.js.UpdateStream(t.Context(), roomy))
-	if got, _ := result(t, q, "coding.results.run.kept"); got.Status != protocol.StatusOK {
+	if got := result(t, q, "coding.results.run.kept"); got.Status != protocol.StatusOK {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -118,8 +118,8 @@ func TestAPoisonTaskFailsAndItsNeighbourDoesNot(t *testing.T) {
 			go stop()
 		}
 	}
-	poison, _ := result(t, q, "coding.results.run.poison")
-	neighbour, _ := result(t, q, "coding.results.run.neighbour")
+	poison := result(t, q, "coding.results.run.poison")
+	neighbour := result(t, q, "coding.results.run.neighbour")
 	if !strings.Contains(poison.Error, "given up after 4 attempts") || neighbour.Status != protocol.StatusOK || deaths > maxAttempts {
 		t.Errorf("after %d deaths: %q and %q", deaths, poison.Error, neighbour.Error)
 	}

@@ -114,7 +114,7 @@ func number(c *plan.Column, position, i int) string {
 	var best []string
 	for _, start := range append(series, [2]*big.Rat{step, step}) {
 		var allowed []string
-		for n := range int64(2 * mostSamples) {
+		for n := int64(0); n < 2*mostSamples && len(allowed) < mostSamples; n++ {
 			offset := new(big.Rat).Mul(start[1], big.NewRat(n, 1))
 			if text, ok := plan.Canonical(plan.TypeOf(c), plan.FormatNumber(offset.Add(offset, start[0]), 0)); ok && c.Allows(text) {
 				allowed = append(allowed, text)
