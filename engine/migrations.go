@@ -96,6 +96,11 @@ func (f *revisited) migrationFindings() (findings []protocol.Finding, err error)
 			Message: fmt.Sprintf("not settled: %s %s", note.Message, note.Hint),
 		})
 	}
+	if err == nil && len(f.base.DataModel) > 0 && migrate.FallShort(existing, baselineOf(f.base)) {
+		findings = append(findings, protocol.Finding{
+			Kind: "migration", Subject: migrate.Dir, Message: "the last migration does not lead to the code's schema; restore the one that was deleted, or add your own",
+		})
+	}
 	if f.base.Baseline == nil || len(f.base.DataModel) == 0 || !migrate.Started(existing) || err != nil {
 		return findings, err
 	}

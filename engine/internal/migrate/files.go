@@ -83,6 +83,9 @@ func (f *folder) endsElsewhere(s Schema) bool {
 	return f.leadsTo != "" && f.ours == f.last && !strings.HasSuffix(f.leadsTo, "-"+s.sqlHash())
 }
 
+// FallShort reports whether the last of the files is known to lead to another schema than this one.
+func FallShort(existing []draft.File, s Schema) bool { return readFolder(existing).endsElsewhere(s) }
+
 // Started reports whether any of the files is a migration that Next wrote.
 func Started(existing []draft.File) bool { return readFolder(existing).leadsTo != "" }
 

@@ -197,6 +197,7 @@ func TestARebuildKeepsWhatTheSpecDoesNotKnow(t *testing.T) {
 	for _, s := range sqliteServers() {
 		for own, onlyWithKeys := range map[string]bool{
 			"ALTER TABLE docks ADD COLUMN mine TEXT":                                                               false,
+			"ALTER TABLE docks DROP COLUMN motto; ALTER TABLE docks ADD COLUMN motto BLOB":                         false,
 			"CREATE INDEX mine ON docks (depth)":                                                                   false,
 			"CREATE TRIGGER mine AFTER UPDATE ON docks BEGIN SELECT 1; END":                                        false,
 			"CREATE TRIGGER mine AFTER DELETE ON boats BEGIN DELETE FROM flags; END":                               true,

@@ -127,20 +127,25 @@ func (w *writer) reachedByDeleting(list []table) []string {
 	return queue[len(list):]
 }
 
-// refuseStrangers stops a rebuild that would lose what the user's own migrations added to the table.
+// refuseStrangers stops a rebuild that would lose what the user's own migrations added to
+// the table, or convert a column whose change of type was held and never run.
 func (w *writer) refuseStrangers(p *pair) {
 	var columns, indexes []string
 	for _, was := range p.old.Columns {
 		if name := p.newName[was.Name]; name != "" {
 			was.Name = name
 		}
-		columns = append(columns, was.Name)
+		declared := w.ColumnType(p.old, was)
+		if was.Serial {
+			declared = "INTEGER"
+		}
+		columns = append(columns, was.Name+" "+declared)
 	}
 	for _, x := range p.new.Indexes {
 		indexes = append(indexes, x.Name)
 	}
-	w.guard(p.new.Name+" has a column, index or trigger that the spec lacks: add it to this migration, and delete this guard",
-		fmt.Sprintf("SELECT 1 FROM pragma_table_xinfo('%[1]s') WHERE name NOT IN (%s)\n"+
+	w.guard(p.new.Name+" has a column, type, index or trigger that the spec lacks: add it to this migration, and delete this guard",
+		fmt.Sprintf("SELECT 1 FROM pragma_table_xinfo('%[1]s') WHERE name || ' ' || upper(type) NOT IN (%s)\n"+
 			"\tUNION SELECT 1 FROM sqlite_master WHERE tbl_name = '%[1]s' COLLATE NOCASE AND type <> 'table' AND sql IS NOT NULL AND name NOT IN (%[3]s)",
 			p.new.Name, texts(columns), texts(indexes)))
 }
