@@ -70,33 +70,57 @@ func (r *run) verify(ctx context.Context, syntax protocol.Check) ([]protocol.Che
 
 // credit records what verified each of a model's functions, and notes those that no example ran.
 func (r *run) credit(report draft.Report, syntax protocol.Check) {
-	weakest, shortfall := "nothing", "No check could read"
+	weakest := "nothing"
 	if slices.Contains(report.Checks, protocol.Check{Name: check.Build, Status: protocol.Passed}) {
-		weakest, shortfall = check.Build, "Nothing but the compiler verified"
+		weakest = check.Build
 	} else if syntax.Status == protocol.Passed {
-		weakest, shortfall = check.Syntax, "Nothing but the parser verified"
+		weakest = check.Syntax
 	}
 	functions := indexFunctions(r.outlines)
-	var unrun []string
 	for _, f := range r.draft.Model.Functions {
 		if at, found := functions[f.Symbol]; found {
 			f.File, f.Line = at.file, at.line
 		}
 		f.Tests = slices.DeleteFunc(append([]string{}, f.Tests...), func(test string) bool { return report.Tests[test].Status != protocol.Passed })
 		if f.VerifiedBy = "examples"; len(f.Tests) == 0 {
-			f.VerifiedBy, unrun = weakest, append(unrun, f.Symbol)
+			f.VerifiedBy = weakest
 		}
 		r.byModel = append(r.byModel, f)
+	}
+	r.draft.Notes = append(r.draft.Notes, unverifiedNotes(r.byModel)...)
+}
+
+const unverifiedCode = "unverified code"
+
+func isUnverifiedNote(note protocol.Note) bool {
+	return note.Kind == protocol.Limitation && note.Subject == unverifiedCode
+}
+
+// unverifiedNotes returns a note on the functions that no example ran, if there are any.
+func unverifiedNotes(functions []protocol.ModelFunction) []protocol.Note {
+	var unrun []string
+	verifiers := map[string]bool{}
+	for _, f := range functions {
+		if len(f.Tests) == 0 {
+			unrun, verifiers[f.VerifiedBy] = append(unrun, f.Symbol), true
+		}
+	}
+	if len(unrun) == 0 {
+		return nil
 	}
 	const named = 20
 	if len(unrun) > named {
 		unrun = append(unrun[:named], fmt.Sprintf("and %d more that the manifest lists", len(unrun)-named))
 	}
-	if len(unrun) > 0 {
-		r.draft.Notes = append(r.draft.Notes, protocol.Note{
-			Kind: protocol.Limitation, Subject: "unverified code",
-			Message: fmt.Sprintf("%s what the model wrote for %s; no example of the spec's was run on it.", shortfall, strings.Join(unrun, ", ")),
-			Hint:    "Read it, or add examples, as in `twice(4)` → `8`. --verify test runs those that need no database server.",
-		})
+	shortfall := "Nothing but the compiler verified"
+	if verifiers["nothing"] {
+		shortfall = "No check could read"
+	} else if verifiers[check.Syntax] {
+		shortfall = "Nothing but the parser verified"
 	}
+	return []protocol.Note{{
+		Kind: protocol.Limitation, Subject: unverifiedCode,
+		Message: fmt.Sprintf("%s what the model wrote for %s; no example of the spec's was run on it.", shortfall, strings.Join(unrun, ", ")),
+		Hint:    "Read it, or add examples, as in `twice(4)` → `8`. --verify test runs those that need no database server.",
+	}}
 }

@@ -50,6 +50,10 @@ func Update(ctx context.Context, e Engine, request UpdateRequest) (*Comparison, 
 	}
 	defer f.folder.Close()
 	u := &update{revisited: f, request: request}
+	if u.base.Strategy.GenerationMode == "llm" && e.Name() == "offline" {
+		return nil, fmt.Errorf("a model wrote the code in %s, and the offline engine would replace it with templates and stubs; "+
+			"update with --engine %s, or start afresh with generate --overwrite", u.OutDir, u.base.Strategy.Engine)
+	}
 	if err := u.recallModelWork(); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,8 @@ func (u *update) describe(ctx context.Context) error {
 	defects, conflicts := u.mergedDefects(outcomes), u.conflicts()
 	u.draft.Notes = slices.DeleteFunc(u.draft.Notes, asksForStub(follow(u.requirements, outcomes)))
 	u.draft.Notes = slices.DeleteFunc(u.draft.Notes, asksForStub(u.followModel(outcomes)))
-	u.draft.Notes = append(u.draft.Notes, u.mergeNotes(defects)...)
+	// The draft's note also counts the user's functions that a model repeated.
+	u.draft.Notes = slices.Concat(slices.DeleteFunc(u.draft.Notes, isUnverifiedNote), unverifiedNotes(u.byModel), u.mergeNotes(defects))
 	if err := u.planMigrations(); err != nil {
 		return err
 	}
@@ -85,6 +86,9 @@ func follow(requirements []protocol.Requirement, outcomes map[string]merge.Outco
 		case (r.ByHand || wasByHand) && outcome.Unfinished:
 			r.Status = protocol.Stub
 		case outcome.Fate == merge.Conflicted:
+			if r.Status == protocol.Stub {
+				filled = append(filled, *r)
+			}
 			r.Status = protocol.Partial
 		case r.ByHand && r.Status == protocol.Stub:
 			r.Status, filled = protocol.Implemented, append(filled, *r)
@@ -159,6 +163,9 @@ func (u *update) mergeNotes(defects []protocol.Defect) (notes []protocol.Note) {
 	for _, o := range u.merged.Outcomes {
 		i, required := stated[symbolOf(o.Name)]
 		if note, found := outcomeNote(o, required); found {
+			if at := slices.IndexFunc(u.base.Notes, func(n protocol.Note) bool { return n.Subject == note.Subject }); o.Echoed && at >= 0 {
+				note.Message = u.base.Notes[at].Message
+			}
 			if required {
 				note.File, note.Line = u.spec.Requirements[i].File, u.spec.Requirements[i].Line
 			}

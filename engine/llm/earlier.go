@@ -2,11 +2,15 @@ package llm
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"coding-agent/engine"
 	"coding-agent/engine/internal/ask"
 	"coding-agent/engine/internal/code"
+	"coding-agent/engine/internal/merge"
+	"coding-agent/protocol"
 )
 
 // earlier returns the last run's files and notes as an attempt, which is empty where there was no such run.
@@ -64,25 +68,84 @@ func (r *run) nothingChanged() bool {
 		!slices.Contains(e.Keep, false) && len(e.Keep) == len(e.Manifest.Requirements) && e.Manifest.Strategy.CRUD == r.Plan.CRUD
 }
 
-// withKeptCode undoes what the model did to functions that it was to leave alone, if the result still passes.
+// reliance is empty where every function may change.
+func (r *run) reliance() (reliance merge.Reliance, earlier []engine.File) {
+	if r.Earlier == nil || r.Earlier.NewAnswers {
+		return reliance, nil
+	}
+	for _, f := range r.Functions {
+		if r.keeps(f) && !r.Skips(f) {
+			reliance.Kept = append(reliance.Kept, f.Symbol)
+		} else {
+			reliance.Rewritten = append(reliance.Rewritten, f.Symbol)
+		}
+	}
+	if !r.SameData() {
+		reliance.Free = r.Template.Files
+	}
+	return reliance, r.Earlier.Files
+}
+
+// refuseSharedChanges faults a change for the sake of new code that would change a kept function too. Undoing it would break the new code.
+func (r *run) refuseSharedChanges(a *attempt) {
+	reliance, earlier := r.reliance()
+	if len(a.faults) > 0 || len(reliance.Kept) == 0 {
+		return
+	}
+	for _, c := range reliance.Changes(earlier, a.Source) {
+		if c.Shared {
+			a.failed, a.faults = "rules", append(a.faults, code.Problem{Message: fmt.Sprintf(
+				"%s must stay as it was, since %s uses it and its requirement is unchanged; put it back, and declare what the new code needs under another name", c.Name, c.UsedBy)})
+		}
+	}
+}
+
+// withKeptCode undoes what the model did to functions that it was to leave alone, and to what they use.
+// If the result does not pass, the model's version stands, with a question.
 func (r *run) withKeptCode(ctx context.Context, a *attempt) (*attempt, error) {
 	if r.Earlier == nil || r.Earlier.NewAnswers || r.Splicer == nil {
 		return a, nil
 	}
 	bodies, earlier := r.usersStubs(), r.Find(r.Earlier.Files)
+	var rewritten []string
 	for _, f := range r.Functions {
 		if body, ok := r.KeptBody(f, earlier); ok && r.keeps(f) && !r.Skips(f) {
 			bodies[f.Symbol] = body
+			if textOf(r.Earlier.Files, earlier[f.Symbol]) != textOf(a.Source, a.found[f.Symbol]) {
+				rewritten = append(rewritten, f.Symbol)
+			}
 		}
 	}
-	restored := &attempt{Reply: a.Reply}
-	var err error
-	if restored.Files, err = r.Splicer.Splice(a.Files, bodies); err != nil {
+	files, err := r.Splicer.Splice(a.Files, bodies)
+	if err != nil {
 		return nil, err
 	}
+	reliance, _ := r.reliance()
+	restored := &attempt{Reply: a.Reply}
+	restored.Files = reliance.Restore(r.Earlier.Files, files)
 	r.adopt(restored)
-	if err := r.judge(ctx, restored); err != nil || len(restored.faults) > 0 {
-		return a, err
+	if err := r.judge(ctx, restored); err != nil || len(restored.faults) == 0 {
+		return restored, err
 	}
-	return restored, nil
+	for _, c := range reliance.Changes(r.Earlier.Files, a.Source) {
+		rewritten = append(rewritten, c.Name)
+	}
+	if len(rewritten) > 0 {
+		a.Notes = append(a.Notes, protocol.Note{
+			Kind: protocol.Question, Subject: "rewritten code", Hint: "Compare it with the earlier version.",
+			Message: fmt.Sprintf("The model changed %s, which unchanged requirements rely on, and the earlier code no longer passes the %s check. Is the change right?",
+				strings.Join(rewritten, ", "), restored.failed),
+		})
+	}
+	return a, nil
+}
+
+// textOf returns the words of a function.
+func textOf(files []engine.File, it code.Found) string {
+	at := find(files, it.File)
+	if at < 0 {
+		return ""
+	}
+	lines := strings.Split(string(files[at].Content), "\n")
+	return strings.Join(strings.Fields(strings.Join(lines[it.Line-1:min(it.EndLine, len(lines))], " ")), " ")
 }

@@ -120,5 +120,7 @@ func (r *run) next(ctx context.Context, message string, last *attempt) (*attempt
 	if lost := r.lost(last, a); len(lost) > 0 {
 		return last.refusing(lost...), nil
 	}
-	return a, r.judge(ctx, a)
+	err = r.judge(ctx, a)
+	r.refuseSharedChanges(a)
+	return a, err
 }

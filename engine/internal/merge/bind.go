@@ -36,6 +36,8 @@ type slot struct {
 	cosmetic bool
 	// standing reports that the last draft's record stands.
 	standing bool
+	// echoed reports a conflict of the last run, for which this draft has only the user's code.
+	echoed bool
 	// forgotten reports that it is gone, or is now the user's own.
 	forgotten bool
 }
@@ -200,7 +202,7 @@ func (m *merger) resolveSymbols() (err error) {
 			return fmt.Errorf("%s is named by both --keep and --take; choose one", name)
 		}
 	}
-	return nil
+	return m.refuseTakingEchoes()
 }
 
 func (m *merger) resolve(flag string, symbols []string) (map[string]bool, error) {
@@ -239,7 +241,7 @@ func (m *merger) named(matches func(*slot) bool) (names []string) {
 
 // outcome is not found for a declaration that has left the spec and the folder.
 func (s *slot) outcome() (Outcome, bool) {
-	o := Outcome{Name: s.name, Fate: s.fate, Reason: s.reason, Settled: s.settled, Wanted: s.wanted, DraftLine: s.draftLine}
+	o := Outcome{Name: s.name, Fate: s.fate, Reason: s.reason, Settled: s.settled, Wanted: s.wanted, DraftLine: s.draftLine, Echoed: s.echoed}
 	if s.ours != nil {
 		o.Ours, o.Test = s.ours.Doc+s.ours.Code, s.from.Test
 	} else {

@@ -35,7 +35,7 @@ func (m *merger) decide(s *slot) {
 	switch {
 	case s.ours == nil:
 		m.decideObsolete(s)
-	case m.take[s.name]:
+	case m.take[s.name] && (s.base != nil || !m.isEcho(s)):
 		m.takeOurs(s)
 	case m.isEcho(s):
 		m.decideEcho(s)
@@ -75,16 +75,6 @@ func (m *merger) judge(s *slot) Verdict {
 		q.Code, q.Hash, q.HashOf = s.ours.Code, s.ours.Hash, languageOf(s.from.Path).Hash
 	}
 	return m.Judge(q)
-}
-
-// decideEcho leaves the code the user's, as it was before the draft repeated it.
-func (m *merger) decideEcho(s *slot) {
-	s.fate, s.standing, s.forgotten, m.mixed[s.from.Path] = Edited, true, s.base == nil, true
-	if s.base != nil && !m.keep[s.name] {
-		if s.reason = m.judge(s).Conflict; s.reason != "" {
-			s.fate = Conflicted
-		}
-	}
 }
 
 // decideHeld merges the code and the doc comment each on its own, so that editing one leaves the other to the spec.

@@ -58,7 +58,7 @@ func (m *merger) put(name, text string, exists bool) {
 	before, existed := m.Disk[name]
 	ours, drafted := m.drafted[name]
 	_, owned := m.owned[name]
-	if m.mixed[name] {
+	if m.mixed[name] || IsSource(name) && m.echoesFile(name) {
 		ours = "" // no later run may take this file for purely generated
 	}
 	switch {

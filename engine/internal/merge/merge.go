@@ -90,6 +90,8 @@ type Outcome struct {
 	// Settled reports a deletion that the user has confirmed, and Wanted one that generated code still uses.
 	Settled, Wanted  bool
 	Test, Unfinished bool
+	// Echoed reports a conflict of the last run, whose question still stands: Ours only repeats the user's text.
+	Echoed bool
 }
 
 // File is a file of the merged folder.
@@ -279,7 +281,7 @@ func (m *merger) report() {
 	m.reportOpening()
 	for _, file := range m.Draft {
 		if source := m.draft[file.Path]; source != nil {
-			m.Declarations = append(m.Declarations, source.extras()...)
+			m.Declarations = append(m.Declarations, slices.DeleteFunc(source.extras(), m.echoesHeader)...)
 		}
 	}
 	m.Declarations = append(m.Declarations, m.warnings...)

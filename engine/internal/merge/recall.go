@@ -82,10 +82,3 @@ func (m *merger) recallSource(name string, items []*item) string {
 	out.Preamble = languageOf(name).Relink(current, current.Package, add, drop)
 	return out.Join()
 }
-
-// isEcho reports that the draft only repeats the user's code, which it was given to build on.
-func (m *merger) isEcho(s *slot) bool {
-	return m.Recalled && slices.ContainsFunc(s.holders, func(it *item) bool {
-		return it.Hash == s.ours.Hash && (s.base == nil && !m.Interrupted || s.base != nil && it.Hash != s.base.Hash)
-	})
-}

@@ -37,6 +37,11 @@ func (m *merger) mergeWhole(name string) {
 		}
 	case !exists:
 		m.put(name, ours, !m.isDeleted(name))
+	case m.echoesFile(name):
+		m.keepTheirs(name)
+		if conflict, found := m.unsettled(name); found {
+			m.Outcomes = append(m.Outcomes, Outcome{Name: name, Fate: Conflicted, File: name, Line: 1, Reason: conflict.Reason, Echoed: true})
+		}
 	case untouched || theirs == ours || m.take[name]:
 		m.Saved[name] = !untouched && theirs != ours
 		m.put(name, ours, true)
@@ -47,10 +52,14 @@ func (m *merger) mergeWhole(name string) {
 			m.put(name, combined, true)
 			return
 		}
-		// The last draft's checksum stays, so that the conflict is found again.
-		m.Files = append(m.Files, File{name, m.Disk[name], cmp.Or(base, checksum(""))})
+		m.keepTheirs(name)
 		m.Outcomes = append(m.Outcomes, Outcome{Name: name, Fate: Conflicted, File: name, Line: 1, Ours: ours, Reason: "was changed both by you and by the spec"})
 	}
+}
+
+// keepTheirs leaves the last draft's checksum too, so that the next run still sees the user's edit.
+func (m *merger) keepTheirs(name string) {
+	m.Files = append(m.Files, File{name, m.Disk[name], cmp.Or(m.owned[name], checksum(""))})
 }
 
 func isModuleFile(name string) bool { return name == "go.mod" || name == "go.sum" }
