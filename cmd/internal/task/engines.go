@@ -3,11 +3,11 @@ package task
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"coding-agent/cmd/internal/config"
 	"coding-agent/engine"
+	"coding-agent/engine/agent"
 	"coding-agent/engine/hybrid"
 	"coding-agent/engine/llm"
 	"coding-agent/engine/offline"
@@ -27,7 +27,9 @@ func (t Task) chooseEngine(request *engine.Request) (engine.Engine, *meter, erro
 	case name == "hybrid":
 		construct = hybrid.New
 	default:
-		return nil, nil, fmt.Errorf("the %s engine is not part of this release; use --engine offline, hybrid or llm", name)
+		construct = func(c llm.Config) engine.Engine {
+			return agent.New(agent.Config{Config: c, Limits: t.Settings.AgentLimits(), Window: t.Settings.Window(), Sandbox: request.Sandbox})
+		}
 	}
 	client, err := t.Settings.Client()
 	if err != nil {

@@ -159,7 +159,9 @@ func (p *pyCode) Splice(files []draft.File, bodies map[string]Body) ([]draft.Fil
 // pyDocstring returns a function's own, except that a stub's no longer says that it is one.
 func pyDocstring(f *pysource.File, d pysource.Declaration) string {
 	doc := pysource.Reindent(f.Source[d.DocStart:d.DocEnd], pyIndent)
-	if _, requirements, found := strings.Cut(doc, "\n\n"); found && isPyStub(f.Statements(d)) && strings.HasSuffix(doc, `"""`) {
+	summary, requirements, found := strings.Cut(doc, "\n\n")
+	wasStub := isPyStub(f.Statements(d)) || strings.Contains(summary, "is not implemented yet")
+	if found && wasStub && strings.HasSuffix(doc, `"""`) {
 		return "\n" + pyIndent + `"""This function was written by a model.` + "\n\n" + requirements
 	}
 	return doc
