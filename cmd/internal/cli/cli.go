@@ -87,7 +87,7 @@ func (p *process) run(args []string) (err error) {
 
 func (p *process) app() *cli.App {
 	commands := []*cli.Command{p.generateCommand(), p.updateCommand(), p.checkCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
-	commands = append(commands, p.clarifyCommand(), p.submitCommand(), p.mcpCommand(), p.scoreCommand())
+	commands = append(commands, p.clarifyCommand(), p.chatCommand(), p.sessionsCommand(), p.submitCommand(), p.mcpCommand(), p.scoreCommand())
 	for _, command := range commands {
 		command.HideHelpCommand = true
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError(command.Name, "%v", err) }

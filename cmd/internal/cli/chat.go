@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"coding-agent/cmd/internal/config"
+	"coding-agent/cmd/internal/repl"
+	"coding-agent/internal/agent/permission"
+)
+
+// ruleList takes a flag many times. The library's own list would split a rule at its commas.
+type ruleList []string
+
+func (l *ruleList) Set(rule string) error { *l = append(*l, rule); return nil }
+func (l *ruleList) String() string        { return strings.Join(*l, " ") }
+
+func (p *process) chatCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "chat",
+		Usage:     "work with a coding agent in the current folder",
+		UsageText: program + " chat [REQUEST] [flags]",
+		Description: "With a request, or with piped input, it runs once.\n\n" + examples(
+			"chat",
+			"chat --resume latest",
+			`chat "make the tests pass" --allow "bash(go test:*)" --allow edit_file`),
+		Flags: withCommonFlags(true,
+			&cli.StringFlag{Name: "resume", Usage: "go on with the conversation `ID`, or the latest"},
+			&cli.StringFlag{Name: "system", Usage: "add `TEXT` to the system prompt"},
+			&cli.StringFlag{Name: "permission-mode", Value: string(permission.AskFirst), Usage: "the `MODE`: read_only, ask, allow_all or danger"},
+			&cli.GenericFlag{Name: "allow", Value: &ruleList{}, Usage: "allow what the `RULE` matches, such as bash(go test:*); may be repeated"},
+			&cli.GenericFlag{Name: "ask", Value: &ruleList{}, Usage: "ask about what the `RULE` matches, though another allows it"},
+			&cli.GenericFlag{Name: "deny", Value: &ruleList{}, Usage: "refuse what the `RULE` matches, in every mode"}),
+		Action: p.chat,
+	}
+}
+
+func (p *process) chat(c *cli.Context) (err error) {
+	if p.json {
+		return usageError(c.Command.Name, "chat has no JSON output; leave out --json")
+	}
+	cfg, err := p.chatConfig(c)
+	if err != nil {
+		return err
+	}
+	request, piped, err := chatRequest(c)
+	if err != nil {
+		return err
+	}
+	chat, err := repl.Open(c.Context, cfg)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, chat.Close()) }()
+	if request == "" {
+		return chat.Converse(c.Context)
+	}
+	return chat.Handle(c.Context, request, piped)
+}
+
+func chatRequest(c *cli.Context) (request, piped string, err error) {
+	const maxPiped = 8 << 20
+	request = strings.TrimSpace(strings.Join(c.Args().Slice(), " "))
+	if !term.IsTerminal(int(os.Stdin.Fd())) { //nolint:gosec // a descriptor fits
+		data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPiped+1))
+		if err != nil || len(data) > maxPiped {
+			return "", "", fmt.Errorf("cannot read stdin: %w", cmp.Or(err, errors.New("it is larger than 8 MiB; put it in a file, and name that")))
+		}
+		piped = strings.TrimSpace(string(data))
+	}
+	if request == "" {
+		request, piped = piped, ""
+	}
+	if request == "" && !repl.Interactive() {
+		err = usageError(c.Command.Name, "there is no terminal and no request; give one as an argument or on stdin")
+	}
+	return request, piped, err
+}
+
+func (p *process) chatConfig(c *cli.Context) (repl.Config, error) {
+	s, err := p.newService(c, [2]string{config.Profile, "clean"}, [2]string{config.WorkspaceRoot, "."})
+	if err != nil {
+		return repl.Config{}, err
+	}
+	list := func(flag string) []string { return *c.Generic(flag).(*ruleList) }
+	rules, rulesErr := permission.ParseRules(list("allow"), list("ask"), list("deny"))
+	client, clientErr := s.settings.Client()
+	sessions, sessionsErr := sessionsFolder()
+	home, _ := os.UserHomeDir() // without one there is nothing in it to protect
+	err = errors.Join(rulesErr, clientErr, sessionsErr, s.confine())
+	return repl.Config{
+		Client: client, Window: s.settings.Window(), Limits: s.settings.AgentLimits(), NoSandbox: c.Bool("no-sandbox"),
+		Permissions: permission.Config{Dir: ".", Mode: permission.Mode(c.String("permission-mode")), Rules: rules, Home: home, Private: []string{filepath.Dir(sessions)}},
+		System:      c.String("system"), Sessions: sessions, Resume: c.String("resume"),
+		Generator: repl.Generator{Handle: s.handler(), Inspect: s.outline},
+	}, err
+}

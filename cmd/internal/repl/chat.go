@@ -1,0 +1,216 @@
+// Package repl is the agent at a terminal: it puts the parts together, reads requests and shows events.
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"coding-agent/internal/agent"
+	"coding-agent/internal/agent/event"
+	"coding-agent/internal/agent/files"
+	"coding-agent/internal/agent/memory"
+	"coding-agent/internal/agent/permission"
+	"coding-agent/internal/agent/prompt"
+	"coding-agent/internal/agent/shell"
+	"coding-agent/internal/agent/tool"
+	"coding-agent/internal/agent/transcript"
+	"coding-agent/internal/model"
+	"coding-agent/internal/sandbox"
+)
+
+// Config describes a conversation.
+type Config struct {
+	Client      model.Config
+	Window      int
+	Limits      agent.Limits
+	Permissions permission.Config
+	NoSandbox   bool
+	// System adds to the prompt, Sessions is the transcripts' folder, and Resume names one of them.
+	System, Sessions, Resume string
+	Generator                Generator
+}
+
+// Chat is one conversation.
+type Chat struct {
+	screen *screen
+	editor *editor
+	policy *permission.Policy
+	box    *sandbox.Sandbox
+	folder *files.Folder
+	tools  *tool.Registry
+	agent  *agent.Agent
+	log    *transcript.Log
+	memory []memory.File
+	// cancel ends the turn in progress.
+	cancel context.CancelFunc
+}
+
+// Open prepares a conversation in the working folder.
+func Open(ctx context.Context, cfg Config) (*Chat, error) {
+	client, err := model.Open(cfg.Client)
+	if err != nil {
+		return nil, err
+	}
+	c := &Chat{screen: newScreen()}
+	if err := c.confine(ctx, cfg); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	var history []model.Message
+	if cfg.Resume == "" {
+		c.log = transcript.New(cfg.Sessions, c.policy.Dir())
+	} else if c.log, history, err = transcript.Resume(cfg.Sessions, c.policy.Dir(), cfg.Resume); err != nil {
+		return nil, errors.Join(err, c.Close())
+	} else {
+		c.screen.note("Resumed %s, with %d messages.", c.log.ID(), len(history))
+	}
+	c.equip(cfg, history)
+	events := &event.Bus{}
+	events.Subscribe(c.log.Record)
+	events.Subscribe(c.screen.show)
+	c.agent = agent.New(agent.Config{Model: client, Window: cfg.Window, System: c.system(cfg), Tools: c.tools, Events: events, History: history, Limits: cfg.Limits})
+	if err := c.checkRules(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// confine sets up the policy and the sandbox, each of which needs to know of the other.
+func (c *Chat) confine(ctx context.Context, cfg Config) (err error) {
+	if c.policy, err = permission.New(cfg.Permissions); err != nil {
+		return err
+	}
+	box := sandbox.Config{Dir: c.policy.Dir(), Environ: os.Environ(), Secrets: []string{cfg.Client.APIKey},
+		Disabled: cfg.NoSandbox || c.policy.Mode() == permission.Danger}
+	box.Hidden, box.ReadOnly = c.policy.Confinement()
+	if c.box, err = sandbox.New(ctx, box); errors.Is(err, sandbox.ErrUnavailable) {
+		c.screen.note("Every command will be asked about: %v", err)
+		box.Disabled, cfg.Permissions.NoSandbox = true, true
+		if c.policy, err = permission.New(cfg.Permissions); err == nil {
+			c.box, err = sandbox.New(ctx, box)
+		}
+	}
+	if err == nil {
+		c.folder, err = files.Open(c.policy)
+	}
+	return err
+}
+
+func (c *Chat) equip(cfg Config, history []model.Message) {
+	var ask permission.Asker
+	if Interactive() {
+		c.editor, ask = newEditor(c.complete, history), c.confirm
+	}
+	generator := generatorTools{cfg.Generator, c.policy, c.folder}
+	c.tools = tool.NewRegistry(c.policy.Gate(ask), slices.Concat(c.folder.Tools(), generator.tools(), []tool.Tool{shell.Tool(c.box)})...)
+	// A shorter key is a stand-in for a local server, and may be an ordinary word.
+	const shortestKey = 12
+	if key := cfg.Client.APIKey; len(key) >= shortestKey {
+		c.tools.Use(tool.Hook{After: func(_ context.Context, _ tool.Call, result tool.Result) tool.Result {
+			result.Text = strings.ReplaceAll(result.Text, key, "[the API key]")
+			return result
+		}})
+	}
+}
+
+func (c *Chat) system(cfg Config) string {
+	found, problems := memory.Load(c.policy.Dir(), cfg.Permissions.Home)
+	for _, problem := range problems {
+		c.screen.note("%v", problem)
+	}
+	c.memory = found
+	return prompt.System(prompt.Setting{Dir: c.policy.Dir(), Memory: found, Extra: strings.TrimSpace(openQuestions(c.policy) + "\n" + cfg.System)})
+}
+
+// checkRules refuses a rule for no tool, since a misspelt deny rule would protect nothing.
+func (c *Chat) checkRules() error {
+	rules := c.policy.Rules()
+	for _, rule := range slices.Concat(rules.Allow, rules.Ask, rules.Deny) {
+		if !strings.HasSuffix(rule.Tool, "*") && !slices.ContainsFunc(c.tools.Tools(), func(t tool.Tool) bool { return t.Name == rule.Tool }) {
+			return fmt.Errorf("the rule %s names no tool; /tools lists them", rule)
+		}
+	}
+	return nil
+}
+
+// Close ends the conversation.
+func (c *Chat) Close() (err error) {
+	if c.log != nil {
+		err = c.log.Close()
+	}
+	if c.folder != nil {
+		err = errors.Join(err, c.folder.Close())
+	}
+	if c.box != nil {
+		err = errors.Join(err, c.box.Close())
+	}
+	return err
+}
+
+// Converse reads requests from the terminal until the user leaves.
+func (c *Chat) Converse(ctx context.Context) error {
+	c.screen.note("Mode: %s. Sandbox: %s. /help lists the commands.", c.policy.Mode(), c.box.Kind())
+	for {
+		line, err := c.editor.request(c.tools.Planning())
+		switch line = strings.TrimSpace(line); {
+		case errors.Is(err, errInterrupt):
+		case errors.Is(err, io.EOF), line == "exit", line == "quit":
+			return nil
+		case err != nil:
+			return fmt.Errorf("cannot read the terminal: %w", err)
+		case line != "":
+			if err := c.Handle(ctx, line, ""); errors.Is(err, errTerminated) {
+				return err
+			} else if err != nil {
+				c.screen.problem(err)
+			}
+		}
+	}
+}
+
+var errTerminated = errors.New("terminated")
+
+// Handle does one command or request. piped follows the request, and is taken as it is.
+func (c *Chat) Handle(ctx context.Context, line, piped string) error {
+	alive, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
+	ctx, c.cancel = signal.NotifyContext(alive, os.Interrupt)
+	defer c.cancel()
+	defer c.screen.spin()()
+	var err error
+	if isCommand(line) {
+		err = c.command(ctx, line)
+	} else {
+		err = c.agent.Run(ctx, strings.TrimSpace(line+c.mentioned(ctx, line)+"\n\n"+piped)).Err
+	}
+	switch {
+	case alive.Err() != nil:
+		return errTerminated
+	case err != nil && ctx.Err() != nil:
+		return errors.New("interrupted")
+	}
+	return errors.Join(err, c.log.Err())
+}
+
+// mentioned returns the files that a request names with @, read as the model's own call would read them.
+func (c *Chat) mentioned(ctx context.Context, line string) string {
+	var text strings.Builder
+	done := map[string]bool{}
+	for _, name := range mentions(line) {
+		if done[name] {
+			continue
+		}
+		done[name] = true
+		call := model.ToolCall{ID: "mention", Name: permission.ReadTool, Arguments: pathArgument(name)}
+		if result := c.tools.Dispatch(ctx, c.agent.Scope(), []model.ToolCall{call}, 1)[0]; !result.IsError {
+			fmt.Fprintf(&text, "\n\nThe file %s:\n%s", name, result.Content)
+		}
+	}
+	return text.String()
+}
