@@ -108,6 +108,7 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 				for _, next, stop := leads.Find(head[end:]); next >= 0; _, next, stop = leads.Find(head[end:]) {
 					end += stop
 				}
+				end += restartOfList(folded[end:])
 			}
 			list = afterLead(sentence[end:])
 			if list == "" && strings.HasSuffix(sentence, ":") {
@@ -126,6 +127,18 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 		return sentences[i], false
 	}
 	return "", false
+}
+
+var listRestarts = lex.NewSet("having|including|containing|capturing|storing")
+
+// restartOfList skips "a dock," in "kept with a dock, having a name and a price".
+func restartOfList(folded string) int {
+	comma := lex.Index(folded, ",")
+	rest := strings.TrimLeft(folded[comma+1:], " ")
+	if _, size := listRestarts.Prefix(rest); comma >= 0 && size > 0 && lex.Index(rest, ",") > 0 && !phraseEnds.Starts(strings.TrimSpace(rest[size:])) {
+		return len(folded) - len(rest) + size
+	}
+	return 0
 }
 
 // opensWithProse is true of "A vessel. Key attributes: a, b, c", where the list starts further on.

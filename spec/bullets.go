@@ -109,7 +109,7 @@ func cutCodeNames(s string) (names []string, rest string, how certainty) {
 
 var (
 	sentenceVerbs = lex.NewSet("must|shall|should|is|are|can|cannot|may|will|has|have|必须|不能|应")
-	phraseEnds    = lex.NewSet("to|for|that|which|used|indicating|representing|when|with|用于|表示")
+	phraseEnds    = lex.NewSet("to|for|that|which|used to|used for|used by|used in|used as|used when|used during|indicating|representing|when|with|用于|表示")
 	articles      = lex.NewSet("a|an|the|its|their|and|or|以及|及")
 	phraseTraits  = lex.NewSet("optional|required|unique|可选的|唯一的")
 )
@@ -332,7 +332,7 @@ func (r *reader) fieldHeading(s *scope, following []md.Block) bool {
 	if len(names) != 1 || how != sureField && (how != bareName || s.role != roleFields) || s.role == roleEntity && (s.level > 6 || nameIn(s.title).marked || s.subject.level == 1) {
 		return false
 	}
-	if s.subject.level == 1 && (nameIn(s.title).marked || declaresFields(following)) { // a chapter on the fields of several tables
+	if s.subject.level == 1 && nameIn(s.title).marked || (s.subject.level == 1 || len(s.subject.declarations) == 0) && declaresFields(following) { // a chapter on several tables
 		return false
 	}
 	f := newField(names[0], r.at(s.line))

@@ -33,8 +33,9 @@ type subject struct {
 	outer        *subject
 	description  string
 	declarations []*declaration
-	hasCode      bool // a fence stands under it
-	hasParts     bool // entities stand under it, so it only groups them
+	keyFields    []*field // those that a line on its primary key names
+	hasCode      bool     // a fence stands under it
+	hasParts     bool     // entities stand under it, so it only groups them
 }
 
 // declaration is one place that describes an entity.

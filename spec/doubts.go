@@ -34,8 +34,8 @@ const outsideModel = "it has no key, and is outside the data model"
 
 var (
 	// remarkEndings end the heading of a list of anything but fields.
-	remarkEndings = lex.NewSet("keys|codes|values|notes|status|statuses|strategy|flow|decisions|conventions|examples|files|" +
-		"键名|错误码|状态码|策略|流程|说明|状态")
+	remarkEndings = lex.NewSet("keys|codes|values|notes|status|statuses|strategy|flow|decisions|conventions|examples|files|steps|" +
+		"键名|错误码|状态码|策略|流程|说明|状态|顺序|建议|原则|规范|步骤")
 	// screenParts have columns and fields too, but store nothing.
 	screenParts = lex.NewSet("dashboard|grid|export|screen|panel|modal|sidebar|toolbar|navbar|header|footer|ui|interface|tooltip|widget")
 )

@@ -36,7 +36,7 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		r.takeRole(s, found, whole)
 		return
 	}
-	r.takeSubject(s)
+	r.takeSubject(s, following)
 }
 
 // namesEntity tells the entity "Test Case", or "Notes", from a section that goes by the same words.
@@ -112,7 +112,7 @@ func (r *reader) takeRole(s *scope, found role, whole bool) {
 }
 
 // takeSubject treats a heading outside the vocabulary as the possible name of an entity.
-func (r *reader) takeSubject(s *scope) {
+func (r *reader) takeSubject(s *scope, following []md.Block) {
 	outer, candidate := s.subject, r.newSubject(s.title, s)
 	s.field = nil
 	switch {
@@ -125,6 +125,8 @@ func (r *reader) takeSubject(s *scope) {
 		s.role = roleEntity
 	case s.role == roleFields && outer == nil:
 		s.role, candidate.direct = roleEntity, true
+	case outer != nil && outer.table == "" && len(outer.declarations) == 0 && candidate.table != "" && s.role == roleEntity && declaresFields(following):
+		candidate.direct = true // the heading above only groups tables
 	case outer != nil && !candidate.marked && s.level > outer.level && outer.level > 1 &&
 		(s.role == roleFields || outer.marked && (!lex.HasWide(outer.name) || lex.HasWide(candidate.name) || candidate.name == "")):
 		return

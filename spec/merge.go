@@ -89,6 +89,8 @@ func (m *model) adoptHeadings() {
 		case s.name == "":
 		case len(s.declarations) > 0:
 			m.adopt(s)
+		case s.keyFields != nil && (s.marked || s.direct) && !s.hasParts:
+			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason, fields: s.keyFields})
 		case s.hasCode || s.hasParts || s.level != listLabel && groupWords.In(lex.Fold(s.name)):
 		case s.marked && s.direct, s.listed && (s.level == listLabel || !strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
 			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason})

@@ -17,10 +17,11 @@ import (
 
 // reader gathers what the documents state, for finish to put together.
 type reader struct {
-	spec     Spec
-	failures []Diagnostic
-	texts    map[string]string
-	order    map[string]int // of the files
+	tableNamed tableMention
+	spec       Spec
+	failures   []Diagnostic
+	texts      map[string]string
+	order      map[string]int // of the files
 
 	file   string
 	scopes []scope

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -51,20 +52,20 @@ func (r *reader) readOutline(lines []md.Line) {
 		}
 		d, typed, others = &declaration{}, 0, 0
 	}
-	for _, line := range lines {
+	for i, line := range lines {
 		text := lex.Squash(strings.TrimLeft(line.Text, " \t-*│├└─"))
-		title := strings.TrimSuffix(text, ":")
+		title := strings.TrimSuffix(lex.Narrow(text), ":")
 		if text == "" {
 			continue
 		}
 		if name := nameIn(title); strings.HasPrefix(line.Text, text[:1]) && name.name != "" && !strings.Contains(name.name, " ") && !strings.Contains(title, ": ") &&
-			(lex.IsUpper(title[0]) || title != text || lex.IsIdent(title) && d.fields == nil && !isID(title)) {
+			(lex.IsUpper(title[0]) || title != lex.Narrow(text) || i+1 < len(lines) && isBranch(lines[i+1].Text) || lex.IsIdent(title) && d.fields == nil && !isID(title)) {
 			flush()
 			owner = r.newSubject(title, &scope{line: line.Number})
 			continue
 		}
 		text, comment := cutComment(text)
-		fields, how := r.readFields(strings.TrimSuffix(text, ","), r.at(line.Number))
+		fields, how := r.readOutlineLine(strings.TrimSuffix(text, ","), r.at(line.Number))
 		if how < bareName || strings.HasSuffix(text, "(") {
 			others++
 			continue
@@ -77,6 +78,28 @@ func (r *reader) readOutline(lines []md.Line) {
 		}
 	}
 	flush()
+}
+
+func isBranch(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "├") }
+
+// readOutlineLine reads "id, state (free/out), oars[]", where each name has its own remark, or else one field.
+func (r *reader) readOutlineLine(text string, pos Pos) ([]*field, certainty) {
+	text = lex.Narrow(text)
+	items := lex.Split(text, ",")
+	if len(items) < 2 || lex.Index(text, ":") >= 0 || slices.ContainsFunc(items, isNoLoneName) {
+		return r.readFields(text, pos)
+	}
+	var fields []*field
+	for _, item := range items {
+		read, _ := r.readFields(item, pos)
+		fields = append(fields, read...)
+	}
+	return fields, bareName
+}
+
+func isNoLoneName(item string) bool {
+	_, _, how := cutFieldNames(item)
+	return how < bareName || isFlag(item)
 }
 
 // cutComment parts a line of pseudo-code, whose comment may be marked as in any language.

@@ -110,7 +110,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 		roleNotes: "assumptions|glossary|terminology|success criteria|measurable outcomes|success metrics|table of contents|" +
 			"revision history|change log|changelog|checklist|performance|error handling|tech stack|technology stack|" +
 			"correctness properties|considerations|prerequisites|system requirements|假设|术语|词汇|成功标准|成功指标|文档信息|修订|" +
-			"变更记录|错误处理|技术栈|正确性属性|环境要求",
+			"变更记录|注意事项|错误处理|技术栈|正确性属性|环境要求",
 		roleDesign: "components|component|architecture|state management|ui state|application state|ui|frontend|" +
 			"组件|架构|界面|原型|状态管理|页面设计",
 		roleIndexes:   "indexes|indices|indexing|索引",
@@ -163,6 +163,9 @@ func roleOf(title string) (found role, whole bool) {
 	}
 	if found = headings.Get(head); found != roleUnknown {
 		return found, true
+	}
+	if _, size := databaseNames.Prefix(head); size > 0 && headings.Get(strings.TrimSpace(head[size:])) == roleModel {
+		return roleModel, true
 	}
 	if left, right, ok := strings.Cut(head, "/"); ok && headings.Get(strings.TrimSpace(right)) != roleUnknown &&
 		(headings.Get(strings.TrimSpace(left)) != roleUnknown || lex.HasWide(left) != lex.HasWide(right) || strings.TrimSpace(left) == "集合") {

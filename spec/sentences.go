@@ -25,24 +25,27 @@ func (r *reader) sentences(b *md.Block) {
 	if s.role == roleParameters || s.role == roleQuestions || s.role == roleEdgeCases || s.role == roleAPI {
 		return
 	}
+	r.keyLine(b)
 	if !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
 		return
 	}
 	if r.everyTableHas(b) || r.labelledCommon(b) {
 		return
 	}
+	r.rememberTable(b.Text[:max(lex.Index(b.Text+":", ":"), 0)])
 	listed := r.leadToList(b.Text, b.Line)
 	quotes := strings.Count(b.Text, "`") >= 4
 	if !quotes && !obligations.In(b.Text) {
 		return
 	}
-	namesTable := strings.Contains(b.Text, "` table")
+	namesTable := quotedTable(b.Text) != ""
 	for _, sentence := range lex.Sentences(lex.Narrow(b.Text)) {
+		r.rememberTable(sentence)
 		switch {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
 		case modalVerbs.In(lex.Fold(sentence)) && r.obligedFields(sentence, b.Line):
-		case namesTable && listsNames(sentence):
+		case (namesTable || r.tableInHand("") != "") && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
 		default:
 			r.addedColumn(sentence, b.Line)
@@ -249,6 +252,9 @@ var messageWords = lex.NewSet("response|responses|payload|request body|dialog|fo
 // ownerOf returns the subject that a sentence lists the fields of, or nil.
 func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 	s := r.scope()
+	if table := r.tableInHand(lead.owner); table != "" && (lead.owner != "" || s.subject == nil || !s.subject.marked) {
+		lead.owner, lead.named = table, true
+	}
 	switch {
 	case s.subject != nil && s.subject.name != "" && (lead.owner == "" && (s.inModel || s.subject.marked) || entityKey(lead.owner) == entityKey(s.subject.name) ||
 		s.subject.marked && entityKey(lead.owner) == entityKey(lastWord(s.subject.name))):

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -38,7 +39,7 @@ func entityNamedIn(text string) (name string, end int) {
 
 // obligedFields reads the fields that one SHALL sentence lists.
 func (r *reader) obligedFields(sentence string, line int) bool {
-	return r.leadToList(sentence, line) || r.bracketedFields(sentence, line) || strings.Count(sentence, "`") >= 4 && r.quotedFields(sentence, line)
+	return r.leadToList(sentence, line) || r.bracketedFields(sentence, line) || strings.Count(sentence, "`") >= 4 && (r.quotedFields(sentence, line) || r.definedTable(sentence, line))
 }
 
 // bracketedFields reads "The system SHALL add a Boat entity (id, name, seats)".
@@ -73,53 +74,99 @@ func (r *reader) quotedFields(sentence string, line int) bool {
 	named := name != ""
 	if !named {
 		var ok bool
-		if name, ok = leadOwner(sentence[:start]); !ok || name == "" || !strings.Contains(sentence[:start], name) {
+		name, ok = leadOwner(sentence[:start])
+		if table := r.tableInHand(name); ok && table != "" && (name != "" || tableWords.In(folded[:start])) {
+			name, named = table, true
+		} else if !ok || name == "" || !strings.Contains(sentence[:start], name) {
 			return false
 		}
 	}
-	fields := r.quotedItems(sentence[end:], r.at(line))
+	return r.declareQuoted(fieldLead{owner: name, named: named, list: sentence[end:]}, fieldNoun.In(folded), line)
+}
+
+// definedTable reads "The system SHALL provide a `moorings` table for stays: `boat_id`, `dock_id` and a start time".
+func (r *reader) definedTable(sentence string, line int) bool {
+	colon := lex.Index(sentence, ":")
+	if colon < 0 || !definesTable(sentence[:colon]) {
+		return false
+	}
+	return r.declareQuoted(fieldLead{owner: quotedTable(sentence[:colon]), named: true, list: sentence[colon+1:]}, true, line)
+}
+
+func (r *reader) declareQuoted(lead fieldLead, saysFields bool, line int) bool {
+	fields, phrases := r.quotedItems(lead.list, r.at(line))
 	if len(fields) < 2 {
 		return false
 	}
-	switch owner := r.ownerOf(fieldLead{owner: name, named: named}, line); {
+	switch owner := r.ownerOf(lead, line); {
 	case owner == nil:
 		return false
-	case hasKey(name, fields):
+	case hasKey(owner.name, fields) || r.tableNamed.defined && r.tableInHand(owner.name) != "":
 		r.declareAs(owner, formList, fields)
-	case named || fieldNoun.In(folded):
+	case lead.named || saysFields:
 		r.declare(&declaration{naming: owner.naming, form: formList, pos: r.at(line), adds: true, fields: fields}, nil)
+	default:
+		return phrases == nil
+	}
+	for _, phrase := range phrases {
+		r.warn(r.at(line), fmt.Sprintf("%q is listed among fields, but is not read as one", brief(phrase)), "give the field a name in backticks")
 	}
 	return true
 }
 
-// quotedItems reads a list whose every item has its name in backticks. It is nil for any other list.
-func (r *reader) quotedItems(list string, pos Pos) []*field {
-	var fields []*field
-	for _, item := range splitAttributes(strings.TrimRight(list, ".。 ")) {
-		spans := lex.CodeSpans(item)
-		if len(spans) == 0 {
-			return nil
+// quotedItems reads a list in which most items have their name in backticks. It is nil for any other list.
+// The items that are only words are returned apart, as their names are not stated.
+func (r *reader) quotedItems(list string, pos Pos) (fields []*field, phrases []string) {
+	items := splitAttributes(strings.TrimRight(afterColumnsWord(list), ".。 "))
+	for _, item := range items {
+		if read := r.quotedItem(item, pos); read != nil {
+			fields = append(fields, read...)
+		} else {
+			phrases = append(phrases, strings.TrimPrefix(item, "and "))
 		}
-		span := spans[0]
-		if len(spans) == 2 && throughWords.Get(strings.TrimSpace(item[span.End:spans[1].Start])) { // "a `Dock` via `dockId`"
-			span = spans[1]
-		}
-		code := span.Code
-		if raw, name := cutType(code); lex.IsWord(name) && looksLikeType(raw) {
-			code = name + ": " + raw
-		}
-		read, how := r.readFields("`"+code+"`"+item[span.End:], pos)
-		if how != sureField {
-			return nil
-		}
-		for _, f := range read {
-			f.readAdjectives(item[:spans[0].Start])
-			f.Description = ""
-		}
-		fields = append(fields, read...)
 	}
-	return fields
+	if len(phrases) > len(fields) {
+		return nil, nil
+	}
+	return fields, phrases
 }
+
+// afterColumnsWord drops the start of "the following columns `a` and `b`".
+func afterColumnsWord(list string) string {
+	if _, _, end := fieldNoun.Find(lex.Fold(list[:max(strings.IndexAny(list, "`,"), 0)])); end > 0 {
+		return afterLead(list[end:])
+	}
+	return list
+}
+
+func (r *reader) quotedItem(item string, pos Pos) []*field {
+	spans := lex.CodeSpans(item)
+	if len(spans) == 0 {
+		return nil
+	}
+	span, adjectives := spans[0], item[:spans[0].Start]
+	if len(spans) == 2 && throughWords.Get(strings.TrimSpace(item[span.End:spans[1].Start])) { // "a `Dock` via `dockId`"
+		span = spans[1]
+	} else if folded := lex.Fold(adjectives); strings.Contains(folded, "(") || negations.In(folded) || aboutAColumn.In(folded) {
+		return nil
+	}
+	code := span.Code
+	if raw, name := cutType(code); lex.IsWord(name) && looksLikeType(raw) {
+		code = name + ": " + raw
+	}
+	read, how := r.readFields("`"+code+"`"+item[span.End:], pos)
+	if how != sureField {
+		return nil
+	}
+	for _, f := range read {
+		f.readAdjectives(adjectives)
+		f.Description = ""
+	}
+	return read
+}
+
+// aboutAColumn comes before a name that is only cited, as in "an index on `name`".
+var aboutAColumn = lex.NewSet("on|to|of|from|in|by|referencing")
 
 // readAdjectives reads the type and the flags in "a nullable timestamp".
 func (f *field) readAdjectives(text string) {
@@ -154,5 +201,5 @@ func (r *reader) labelledCommon(b *md.Block) bool {
 func listsNames(sentence string) bool {
 	folded := lex.Fold(sentence)
 	_, start, end := haveVerbs.Find(folded)
-	return start >= 0 && modalVerbs.In(folded[:start]) && !negations.In(folded[:start]) && len(lex.CodeSpans(sentence[end:])) > 2
+	return start >= 0 && modalVerbs.In(folded[:start]) && !negations.In(folded[:start]) && !messageWords.In(folded[:start]) && len(lex.CodeSpans(sentence[end:])) > 2
 }
