@@ -12,7 +12,7 @@ import (
 	"coding-agent/engine"
 	"coding-agent/engine/agent"
 	"coding-agent/engine/internal/ask"
-	. "coding-agent/engine/internal/ask/asktest"
+	. "coding-agent/engine/internal/ask/asktest" //nolint:revive // a vocabulary for tests
 	loop "coding-agent/internal/agent"
 	"coding-agent/internal/model"
 	"coding-agent/internal/model/modeltest"

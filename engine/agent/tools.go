@@ -95,8 +95,8 @@ func (r *run) noteTool() tool.Tool {
 				Hint: "State in the spec what you want.",
 			}
 			return tool.Action{Summary: note.Subject, Run: func(context.Context) (string, error) {
-				others := slices.DeleteFunc(r.said, func(n protocol.Note) bool { return n.Kind == note.Kind && n.Subject == note.Subject })
-				r.said = append(others, note)
+				r.said = slices.DeleteFunc(r.said, func(n protocol.Note) bool { return n.Kind == note.Kind && n.Subject == note.Subject })
+				r.said = append(r.said, note)
 				return "Noted.", nil
 			}}, nil
 		})
