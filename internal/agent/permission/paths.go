@@ -210,7 +210,7 @@ func (p *Policy) Confinement() (hidden, readOnly []string) {
 		case denies(WriteTool, full) && !withinAny(readOnly, full):
 			readOnly = append(readOnly, full)
 		}
-		return nil
+		return nil //nolint:nilerr // the sandbox hides what cannot be listed
 	})
 	return hidden, readOnly
 }
