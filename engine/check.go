@@ -17,7 +17,7 @@ import (
 // CheckRequest says what to check. Its Overwrite is disregarded, and an option that differs from the manifest's is drift.
 type CheckRequest struct {
 	Request
-	// Strict also counts planted defects, requirements that are not implemented, and open questions.
+	// Strict also counts planted defects, requirements that are not implemented, open questions, and a model's code that no example ran.
 	Strict bool
 }
 
@@ -72,6 +72,10 @@ func (f *revisited) asItStands(outcomes map[string]merge.Outcome) *Result {
 	}
 	m.Notes = slices.DeleteFunc(slices.Clone(m.Notes), asksForStub(follow(m.Requirements, outcomes)))
 	m.Notes = slices.DeleteFunc(m.Notes, isMigrationNote)
+	m.ModelWritten = slices.DeleteFunc(slices.Clone(m.ModelWritten), func(written protocol.ModelFunction) bool {
+		outcome, found := outcomeOf(written.Symbol, outcomes)
+		return found && outcome.Fate != merge.Generated
+	})
 	m.OpenQuestions = openQuestions(m.Notes)
 	unanchored := slices.DeleteFunc(slices.Clone(m.PlantedDefects), func(d protocol.Defect) bool { _, known := outcomes[d.Symbol]; return known })
 	m.PlantedDefects = slices.Concat(unanchored, findDefects(m.PlantedDefects, outcomes, func(merge.Outcome) bool { return true }))
@@ -144,6 +148,13 @@ func (f *revisited) strictFindings(result *Result) (findings []protocol.Finding)
 			at := f.spec.Requirements[i].Pos
 			state := map[protocol.Status]string{protocol.Stub: "a stub", protocol.Partial: "only partly met (partial)", protocol.Unmapped: "without code (unmapped)"}[outcome]
 			findings = append(findings, protocol.Finding{Kind: string(outcome), Subject: r.ID, File: at.File, Line: at.Line, Message: fmt.Sprintf("requirement %s is %s: %s", r.ID, state, gist(r))})
+		}
+	}
+	// The note is gone once it has been accepted.
+	if at := slices.IndexFunc(result.Notes, isUnverifiedNote); at >= 0 {
+		for _, note := range unverifiedNotes(result.Manifest.ModelWritten) {
+			id := result.Notes[at].ID
+			findings = append(findings, protocol.Finding{Kind: "unverified", Subject: id, Message: fmt.Sprintf("unverified code [%s]: %s Add examples, or accept it with clarify.", id, note.Message)})
 		}
 	}
 	for _, note := range result.Notes {

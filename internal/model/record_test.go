@@ -110,7 +110,10 @@ func TestAnEchoedKeyGoesNowhere(t *testing.T) {
 }
 
 func TestAStandInKeyDoesNotDamageCode(t *testing.T) {
-	r := newRig(t, model.Chat, turn{Text: `import "testing"`})
-	r.cfg.APIKey = "test"
-	equal(t, r.ok(hello()).Message.Text, `import "testing"`)
+	for _, standIn := range []string{"test", "not-needed", "lm-studio", "sk-no-key-required", "token-abc123", "YOUR_API_KEY"} {
+		code := `const mode = "` + standIn + `ing"`
+		r := newRig(t, model.Chat, turn{Text: code})
+		r.cfg.APIKey = standIn
+		equal(t, r.ok(hello()).Message.Text, code)
+	}
 }

@@ -3,28 +3,37 @@ package model
 import (
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 )
 
 const (
-	redacted       = "[redacted]"
+	// Redacted stands in a reply where the key stood.
+	Redacted       = "[redacted]"
+	digits         = "0123456789"
 	maxDetailRunes = 600
 )
 
 // secret is an API key, to be kept out of everything that leaves the package.
 type secret string
 
-// isWord reports whether the key is a stand-in that code may hold by chance.
+// isWord reports whether the key is a stand-in that code may hold by chance: something short, or
+// a few words with at most a short number, such as "not-needed" or "token-abc123".
 func (s secret) isWord() bool {
-	return len(s) < 8 || len(s) < 16 && !strings.ContainsFunc(string(s), func(r rune) bool { return !unicode.IsLetter(r) })
+	words := strings.FieldsFunc(strings.TrimRight(string(s), digits), func(r rune) bool { return strings.ContainsRune("-_. ", r) })
+	isRandom := func(word string) bool {
+		return len(word) >= 16 || strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	number := len(s) - len(strings.TrimRight(string(s), digits))
+	return len(s) < 8 || len(s) <= 24 && number <= 4 && !slices.ContainsFunc(words, isRandom)
 }
 
 func (s secret) remove(text string) string {
 	key := string(s)
 	quoted, _ := json.Marshal(key) // a string always encodes
 	for _, form := range []string{key, string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(key, "/", `\/`), url.QueryEscape(key)} {
-		text = strings.ReplaceAll(text, form, redacted)
+		text = strings.ReplaceAll(text, form, Redacted)
 	}
 	return text
 }

@@ -24,7 +24,7 @@ func (p *process) checkCommand() *cli.Command {
 			"check spec.md --out store",
 			"check spec.md --out store --strict --format github"),
 		Flags: withCommonFlags(false, outFlag(),
-			switchFlag("strict", "also fail on planted defects, unfinished requirements and open questions"),
+			switchFlag("strict", "also fail on planted defects, unfinished or unverified code and open questions"),
 			&cli.StringFlag{Name: "format", Usage: "print as `FORMAT`: text, markdown, github or json", DefaultText: "text"},
 		),
 		Action: p.check,
@@ -58,9 +58,15 @@ func traceRows(o *task.Outcome) [][]string {
 			drifted[strings.TrimPrefix(problem.Subject, "Store.")] = problem.Kind
 		}
 	}
+	byModel := map[string]string{}
+	for _, f := range o.Manifest.ModelWritten {
+		if byModel[f.Symbol] = " by a model"; len(f.Tests) == 0 {
+			byModel[f.Symbol] += ", unverified"
+		}
+	}
 	rows := [][]string{{"Requirement", "Symbol", "Tests", "Status"}}
 	for _, r := range o.Manifest.Requirements {
-		status := string(r.Status)
+		status := string(r.Status) + byModel[r.Symbol]
 		if r.ByHand && r.Status == protocol.Implemented {
 			status += " by hand"
 		}

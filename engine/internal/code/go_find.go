@@ -33,7 +33,7 @@ func (g *goCode) judge(d goDecl) Found {
 	it.Stub = isGoStub(f)
 	it.Placeholder = !it.Stub && doesNothing(f.Body)
 	admits := func(comment *ast.Comment) bool { return unfinished().MatchString(comment.Text) }
-	switch unused := unusedParam(f, it.Uses); {
+	switch unused := unusedParam(f); {
 	case it.Uses["ErrNotImplemented"]:
 		it.Doubt = "it can return ErrNotImplemented"
 	case slices.ContainsFunc(d.file.commentsIn(f.Body), admits):
@@ -105,7 +105,19 @@ func isZeroOrError(e ast.Expr) bool {
 }
 
 // unusedParam names a parameter that cannot affect the result. A context need not.
-func unusedParam(f *ast.FuncDecl, used map[string]bool) string {
+func unusedParam(f *ast.FuncDecl) string {
+	used := map[string]bool{}
+	ast.Inspect(f.Body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			return !discards(node)
+		case *ast.ValueSpec:
+			return len(node.Names) != 1 || node.Names[0].Name != "_"
+		case *ast.Ident:
+			used[node.Name] = true
+		}
+		return true
+	})
 	for _, field := range f.Type.Params.List {
 		for _, name := range field.Names {
 			if (name.Name == "_" || !used[name.Name]) && !mentions(field.Type)["Context"] {

@@ -195,8 +195,9 @@ func (p *pyCode) judge(name string, f *pysource.File, d pysource.Declaration) Fo
 	for token := range pysource.Tokens(body) {
 		admits = admits || token.Kind == pysource.Comment && unfinished().MatchString(token.Text)
 	}
+	used := pyEffectiveUses(statements)
 	unused := slices.IndexFunc(f.Params(d), func(param pysource.Param) bool {
-		return !it.Uses[strings.TrimLeft(param.Name, "*")] && !slices.Contains([]string{"ctx", "context", "*", "/"}, param.Name)
+		return !used[strings.TrimLeft(param.Name, "*")] && !slices.Contains([]string{"ctx", "context", "*", "/"}, param.Name)
 	})
 	switch {
 	case it.Uses["NotImplementedError"]:
@@ -222,21 +223,26 @@ func pyMentions(code string) map[string]bool {
 	return names
 }
 
-// effective drops the statements that have no effect, such as "pass" and "del id".
-func effective(statements [][]pysource.Token) [][]pysource.Token {
-	return slices.DeleteFunc(slices.Clone(statements), func(s []pysource.Token) bool {
-		return slices.Contains([]string{"pass", "."}, s[0].Text) || s[0].Text == "del" && len(s) == 2 || s[0].Text == "_" && len(s) == 3 || len(s) == 1 && s[0].Kind == pysource.String
-	})
+// pyEffectiveUses returns the names that statements do more with than discard.
+func pyEffectiveUses(statements [][]pysource.Token) map[string]bool {
+	var code strings.Builder
+	for _, statement := range pysource.Effective(statements) {
+		for _, token := range statement {
+			code.WriteString(token.Text + " ")
+		}
+		code.WriteString("\n")
+	}
+	return pyMentions(code.String())
 }
 
 func isPyStub(statements [][]pysource.Token) bool {
-	statements = effective(statements)
+	statements = pysource.Effective(statements)
 	return len(statements) == 1 && len(statements[0]) > 1 && statements[0][0].Text == "raise" && statements[0][1].Text == "NotImplementedError"
 }
 
 // pyDoesNothing reports a body that only raises, or only returns an empty value.
 func pyDoesNothing(statements [][]pysource.Token) bool {
-	if statements = effective(statements); len(statements) == 0 {
+	if statements = pysource.Effective(statements); len(statements) == 0 {
 		return true
 	}
 	value := ""

@@ -42,12 +42,38 @@ func (golang) Split(name, content string) (*Source, error) {
 		s.Decls = append(s.Decls, Decl{
 			Name: d.Name, Lead: content[at:d.Start], Doc: content[d.Start:d.CodeStart], Code: content[d.CodeStart:d.End],
 			Hash: hashAlone(content[d.CodeStart:d.End], tidy.Declarations[i].Hash), DocHash: tidy.Declarations[i].Doc,
-			Names: goNames(nodes[i], d), Uses: uses, Shape: goShape(nodes[i], tree.FileStart, content), Unfinished: slices.Contains(uses, "ErrNotImplemented"),
+			Names: goNames(nodes[i], d), Uses: uses, Shape: goShape(nodes[i], tree.FileStart, content), Unfinished: slices.Contains(uses, "ErrNotImplemented") || onlyPanics(nodes[i]),
 		})
 		at = d.End
 	}
 	s.Tail = content[at:]
 	return s, nil
+}
+
+// onlyPanics reports a function that reaches a panic before any return.
+func onlyPanics(node ast.Decl) bool {
+	function, ok := node.(*ast.FuncDecl)
+	if !ok || function.Body == nil {
+		return false
+	}
+	for n := range ast.Preorder(function.Body) {
+		if _, returns := n.(*ast.ReturnStmt); returns {
+			break
+		}
+		if call, ok := n.(*ast.ExprStmt); ok && slices.Contains(function.Body.List, ast.Stmt(call)) && isPanic(call.X) {
+			return true
+		}
+	}
+	return false
+}
+
+func isPanic(e ast.Expr) bool {
+	call, ok := e.(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	name, ok := call.Fun.(*ast.Ident)
+	return ok && name.Name == "panic"
 }
 
 // formatted returns the outline that the file would have after gofmt.

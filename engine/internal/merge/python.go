@@ -45,13 +45,19 @@ func (python) Split(name, content string) (*Source, error) {
 			Names: pythonNames(f, d), Uses: pythonUses(name, content[d.Code:d.End], imports), Offset: strings.Count(content[d.Code:d.Head], "\n"),
 		}
 		if d.Form == pysource.Function {
-			decl.Shape, decl.Unfinished = strconv.Itoa(len(f.Params(d))), slices.Contains(decl.Uses, "NotImplementedError")
+			decl.Shape, decl.Unfinished = strconv.Itoa(len(f.Params(d))), slices.Contains(decl.Uses, "NotImplementedError") || onlyRaises(f.Statements(d))
 			decl.InnerStart, decl.InnerEnd = max(0, d.DocStart-d.Code), max(0, d.DocEnd-d.Code)
 		}
 		s.Decls, at = append(s.Decls, decl), d.End
 	}
 	s.Tail = content[at:]
 	return s, nil
+}
+
+// onlyRaises also reports a body that does nothing at all.
+func onlyRaises(statements [][]pysource.Token) bool {
+	statements = pysource.Effective(statements)
+	return len(statements) == 0 || statements[0][0].Text == "raise"
 }
 
 // pythonNames also has each member of an enum, and the name that the clauses of an "if" give a value.
