@@ -15,7 +15,7 @@ import (
 
 const parseError = `{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"the line is not a JSON-RPC 2.0 message; send one to a line"}}` + "\n"
 
-// screenedInput answers the lines that are not messages itself. At the first of them the SDK would end the session.
+// screenedInput answers the lines that are not messages itself, batches too, which MCP has dropped. At the first of them the SDK would end the session.
 type screenedInput struct {
 	io.Closer
 	lines   *bufio.Scanner
@@ -38,7 +38,7 @@ func (s *screenedInput) Read(p []byte) (int, error) {
 		if len(line) == 0 {
 			continue
 		}
-		if _, err := jsonrpc.DecodeMessage(line); json.Valid(line) && (err == nil || line[0] == '[') {
+		if _, err := jsonrpc.DecodeMessage(line); json.Valid(line) && err == nil {
 			s.pending = append(bytes.Clone(line), '\n')
 		} else if _, err := io.WriteString(s.out, parseError); err != nil {
 			return 0, err

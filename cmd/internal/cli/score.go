@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -82,6 +83,8 @@ func readWith[T any](name string, decode func([]byte) (T, error)) (value T, err 
 
 func (p *printer) score(r score.Report) {
 	p.linef("Found %d of %s: recall %.0f%%", len(r.Found), task.Count(r.Planted, "planted defect"), 100*r.Recall)
+	byLine := len(slices.DeleteFunc(slices.Clone(r.Found), func(m score.Match) bool { return m.SameKind }))
+	p.linef("Credited by line alone: %d. Findings that match no defect: %d.", byLine, len(r.Unmatched))
 	section(p, "Recall by kind", r.ByKind, func(k score.KindScore) {
 		p.linef("  %-20s %3d of %-3d %3.0f%%", k.Kind, k.Found, k.Planted, 100*k.Recall)
 	})

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"fmt"
+	"os"
 	"strconv"
 
 	"coding-agent/cmd/internal/config"
@@ -26,6 +28,10 @@ func (t Task) readSpec(p protocol.RequestPayload) (sources []spec.Source, err er
 	case p.SpecPath != "" && t.Confined:
 		return loadWithin(t.Settings.Get(config.WorkspaceRoot), p.SpecPath)
 	case p.SpecPath != "":
+		// /dev/stdin would swallow the tasks behind this one, and a pipe could wait for ever.
+		if info, err := os.Stat(p.SpecPath); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+			return nil, fmt.Errorf("the spec %s is not a regular file; name one that is, or send spec_text", p.SpecPath)
+		}
 		return spec.Load(p.SpecPath)
 	case len(p.SpecFiles) == 0:
 		return []spec.Source{{Name: "<spec_text>", Data: []byte(p.SpecText)}}, nil
