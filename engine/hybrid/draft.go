@@ -58,7 +58,7 @@ func (r *run) recordFilled(d *engine.Draft, s *stub, found map[string]code.Found
 
 // staleNote is for kept SQL, which compiles whatever has become of its tables.
 func (r *run) staleNote(s *stub) (protocol.Note, bool) {
-	note := s.Note(protocol.Limitation, "The model wrote "+s.Symbol+" for an earlier data model.", "Read it, or have it written anew with update --take "+s.Symbol+".")
+	note := s.Note(protocol.Limitation, "The model wrote "+s.Symbol+" for an earlier data model.", "Read it, or reword its requirement to have it written anew.")
 	note.Subject += " data model"
 	if r.Earlier == nil || !s.UsesStore || len(s.talk.Request.Messages) > 0 {
 		return note, false
