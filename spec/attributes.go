@@ -241,7 +241,7 @@ func splitAtAnd(s string) []string {
 		if start < 0 {
 			break
 		}
-		if before := s[:at+start]; len(before) > 3 && strings.Count(before, "(") == strings.Count(before, ")") && len(s)-at-end > 3 {
+		if before := s[:at+start]; len(before) > 3 && !strings.Contains(before, " between ") && strings.Count(before, "(") == strings.Count(before, ")") && len(s)-at-end > 3 {
 			return []string{strings.TrimSpace(before), strings.TrimSpace(s[at+end:])}
 		}
 		at += end
@@ -278,7 +278,9 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 	}
 	d := r.declareAs(owner, kind, fields)
 	if !owner.listed && !owner.marked {
-		d.doubt = doubtAbout(d, owner, r.scope())
+		s := r.scope()
+		d.doubt = doubtAbout(d, owner, s)
+		d.inPassing = owner.level == listLabel && s.requirement == nil && s.role == roleEntity && s.subject != owner
 	}
 	if _, stop, _ := listEnds.Find(lex.Fold(list)); stop >= 0 && kind == formProse {
 		d.incomplete = true

@@ -55,6 +55,7 @@ type declaration struct {
 	embeds       bool     // its bases are Go structs, none of which is a framework's empty class
 	stem         string   // a type's name without an ending such as "Row"
 	inModel      bool
+	inPassing    bool // a bullet or a sentence names it, in a section on something else
 	headed       bool // a heading in the data model names this type
 	// doubt is why it is no entity, unless another declaration of the same name is one.
 	doubt string

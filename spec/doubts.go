@@ -60,3 +60,34 @@ func whyNoFields(d *declaration) string {
 	}
 	return ""
 }
+
+// screenLists doubts the lists with no types and no key that only the rest of the spec shows to be no entities.
+func (m *model) screenLists() {
+	if !slices.ContainsFunc(m.declarations, (*declaration).isBareList) {
+		return
+	}
+	declared, typed := map[string]bool{}, false
+	for _, d := range m.declarations {
+		if d.doubt == "" && !d.adds && (!d.inPassing || !d.isBareList()) {
+			declared[m.key(d.name)], declared[m.key(d.table)] = true, true
+			for _, alias := range d.aliases {
+				declared[m.key(alias)] = true
+			}
+			typed = typed || d.hasTypes()
+		}
+	}
+	for _, d := range m.declarations {
+		switch {
+		case !d.isBareList():
+		case d.inPassing && typed && !declared[m.key(d.name)]:
+			d.doubt = "it has no types and no key, and stands in a section on something else"
+		case d.form == formList && d.table == "" && lex.HasWide(d.name) && len(d.fields) > 1 &&
+			!slices.ContainsFunc(d.fields, func(f *field) bool { return !declared[m.key(f.Name)] }):
+			d.doubt = "it lists other entities, not fields"
+		}
+	}
+}
+
+func (d *declaration) isBareList() bool {
+	return (d.form == formList || d.form == formProse) && d.doubt == "" && !d.adds && !d.marked && len(d.fields) > 0 && !d.hasTypes() && !d.hasKey()
+}

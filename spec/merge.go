@@ -59,6 +59,7 @@ func (r *reader) finishEntities() {
 	m := model{reader: r, byKey: map[string]*entity{}, keys: map[string]string{}, usedEnums: map[string]bool{}}
 	m.screenCode()
 	m.adoptHeadings()
+	m.screenLists()
 	m.group()
 	for _, e := range m.entities {
 		m.name(e)
@@ -263,10 +264,13 @@ func (m *model) name(e *entity) {
 	}
 }
 
+const mostLinks = 64
+
 func (m *model) mergeFields(e *entity) {
 	base := e.declarations[0]
 	m.askOfBases(e)
 	e.byName = make(map[string]*field, len(base.fields)+2)
+	var links []*field // a later copy may list them again, with no type to tell them by
 	for _, d := range e.declarations {
 		e.Indexes, e.Relations, e.Rules = append(e.Indexes, d.indexes...), append(e.Relations, d.relations...), append(e.Rules, d.rules...)
 		var fresh []*field
@@ -275,6 +279,9 @@ func (m *model) mergeFields(e *entity) {
 			m.resolveType(f)
 			switch known := cmp.Or(e.field(f.Name), e.field(f.Column)); {
 			case m.asRelation(e, d, f):
+				links = append(links[:min(len(links), mostLinks)], f)
+			case known == nil && !f.knownType && slices.ContainsFunc(links, func(link *field) bool { return link.Name == f.Name }):
+			case known == nil && !f.knownType && base.dropsLinks && d != base && e.field(f.Name+"id") != nil:
 			case known != nil:
 				m.mergeField(e, known, f, d.form == formProse || d.form == formDiagram)
 			case d.form == formProse && base.form != formProse && !d.adds:
