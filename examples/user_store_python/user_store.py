@@ -164,8 +164,8 @@ def create_schema(cursor: DBHandle) -> None:
 def transaction(cursor: DBHandle) -> Iterator[DBCursor]:
     """Undoes the work of a `with` block that raises, and commits one that does not.
 
-    Blocks may nest. Only the outermost commits, and it commits whatever else the
-    connection has pending too.
+    Blocks may nest, those of other generated modules too. Only the outermost commits,
+    and it commits whatever else the connection has pending.
     """
     cursor = _cursor(cursor)
     with _atomic(cursor):
@@ -179,6 +179,8 @@ def create_user(cursor: DBCursor, name: str, email: str, age: int) -> int:
 
     Requirement R1: Create a user.
     """
+    _expect("str", name=name, email=email)
+    _expect("int", age=age)
     sql = 'INSERT INTO "users" ("name", "email", "age") VALUES (?, ?, ?)'
     result = _write(cursor, sql, [name, email, age])
     return _new_key(result)
@@ -191,6 +193,7 @@ def get_user(cursor: DBCursor, user_id: int) -> User | None:
 
     Requirement R2: Get one user by id.
     """
+    _expect("int", user_id=user_id)
     sql = 'SELECT "id", "name", "email", "age" FROM "users" WHERE "id" = ?'
     result = _run(cursor, sql, [user_id])
     return _first_row(result, _user_from_row)
@@ -202,6 +205,8 @@ def find_users(cursor: DBCursor, keyword: str, limit_collector: int = 0) -> list
 
     Requirement R3: Find the users whose name contains a keyword.
     """
+    _expect("str", keyword=keyword)
+    _expect("int", limit_collector=limit_collector)
     _check(limit_collector >= 0, "limit_collector must not be negative")
     sql = (
         'SELECT "id", "name", "email", "age" FROM "users" WHERE "name" GLOB ? '
@@ -240,8 +245,9 @@ def _user_from_row(row: Sequence[Any]) -> User:
     return User(id=row[0], name=row[1], email=row[2], age=row[3])
 
 
-# How many _atomic blocks are open on each connection, by its id.
-_DEPTHS: dict[int, int] = {}
+# How many _atomic blocks are open on each connection, by its id. Generated modules
+# may share a connection, so they keep one count, in a module that each imports.
+_DEPTHS: dict[int, int] = vars(contextlib).setdefault("_store_depths_v1", {})
 
 
 def _rows(cursor: DBCursor) -> list[Sequence[Any]]:
@@ -336,6 +342,37 @@ def _atomic(handle: DBHandle) -> Iterator[None]:
         _DEPTHS[key] = depth
         if depth == 0:
             del _DEPTHS[key]
+
+
+def _is_finite(value: float) -> bool:
+    """Reports whether the value is neither NaN nor infinite."""
+    return float("-inf") < value < float("inf")
+
+
+def _fault(kind: str, value: object) -> str:
+    """Says what the value must be, or nothing if it is of the kind."""
+    whole = isinstance(value, int) and -(2**63) <= value < 2**63
+    if kind == "int" and (not whole or isinstance(value, bool)):
+        return "an int of at most 64 bits"
+    finite = whole or (isinstance(value, float) and _is_finite(value))
+    if kind == "float" and (not finite or isinstance(value, bool)):
+        return "a finite number"
+    if kind == "bool" and not isinstance(value, bool):
+        return "True or False"
+    if kind == "bytes" and not isinstance(value, bytes | bytearray | memoryview):
+        return "bytes"
+    if kind != "str":
+        return ""
+    valid = isinstance(value, str) and value.encode(errors="ignore").decode() == value
+    return "" if valid else "valid text"
+
+
+def _expect(kind: str, index: int | None = None, /, **values: object) -> None:
+    """Refuses values of another type, which a database might store or compare."""
+    for name, value in values.items():
+        if value is not None or not kind.endswith(" | None"):
+            fault = _fault(kind.removesuffix(" | None"), value)
+            _check(not fault, f"{name} must be {fault}", index)
 
 
 def _first_row(cursor: DBCursor, read: Callable[[Sequence[Any]], _T]) -> _T | None:

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import datetime as dt
 import decimal
+import importlib.util
 import json
 import os
 import sqlite3
@@ -82,6 +83,32 @@ class Shop(test_shop._Case):
         with self.raises(s.InvalidError):
             s.find_customers_by_name_in(db, "ab")
         self.check(s.count_customers(db), 2)
+
+    def test_values_of_the_wrong_type_are_refused(self) -> None:
+        db = self.customers("a", "b")
+        before = s.list_customers(db)
+        numbers, texts = ["", "5", 2.5, Decimal(5), True, 2**63, -(2**63) - 1], [0, b"a", ["a"], "\ud800"]
+        for field, values, call in [
+            ("age", [*numbers, None], lambda v: s.update_customers_active_by_age_greater_than_equal(db, v, False)),
+            ("age", numbers, lambda v: s.update_customer(db, 1, age=v)),
+            ("id", [*numbers, None], lambda v: s.get_customer(db, v)),
+            ("limit", [*numbers, None], lambda v: s.list_customers(db, limit=v)),
+            ("ids", [*numbers, None], lambda v: s.find_customers_by_id_in(db, [1, v])),
+            ("ids", [b"\1", {1: 0}, iter([1]), 1], lambda v: s.find_customers_by_id_in(db, v)),
+            ("days", [iter([day(1)])], lambda v: s.find_customers_by_born_on_in(db, v)),
+            ("active", ["false", 0, None], lambda v: s.update_customers_active_by_age_greater_than_equal(db, 0, v)),
+            ("name", [*texts, None], lambda v: s.update_customer_name(db, 1, v)),
+            ("keyword", texts, lambda v: s.list_customers(db, keyword=v)),
+            ("photo", ["a", 1], lambda v: self.product("t", "1", photo=v)),
+            ("row 0: age", numbers, lambda v: s.create_customers(db, [s.Customer(email="e", name="n", age=v)])),
+        ]:
+            for value in values:
+                with self.subTest(field=field, value=ascii(value)):
+                    self.assertRaisesRegex(s.InvalidError, field + " must be", call, value)
+        self.check(s.list_customers(db), before)
+        self.assertIsNone(s.get_customer(db, 2**63 - 1))
+        for value in [None, "1", True, 2**70, float("nan"), float("inf")]:
+            self.assertRaisesRegex(s.InvalidError, "weight must be", s._expect, "float", weight=value)
 
     def test_case_and_order_of_text(self) -> None:
         db = self.customers("émile", "Émile", "EMILE", "ann", "ann ", "Bob", "ann\n")
@@ -286,6 +313,20 @@ class Shop(test_shop._Case):
         s.create_customer(db, "never committed", "n")
         db.connection.rollback()
         self.check(s.list_customer_emails(db), ["kept", "kept too"])
+
+    def test_transactions_nest_across_modules(self) -> None:
+        db, source = self.db, importlib.util.spec_from_file_location("other_shop", s.__file__)
+        other = importlib.util.module_from_spec(source)
+        source.loader.exec_module(other)
+        with self.assertRaises(KeyboardInterrupt), s.transaction(db):
+            s.create_customer(db, "undone", "n")
+            with other.transaction(db):
+                other.create_customer(db, "undone too", "n")
+            raise KeyboardInterrupt
+        with other.transaction(db), s.transaction(db):
+            s.create_customer(db, "kept", "n")
+        db.connection.rollback()
+        self.check(s.list_customer_emails(db), ["kept"])
 
     def test_autocommit(self) -> None:
         db, row = self.db, s.Customer(email="twice", name="n")

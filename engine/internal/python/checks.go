@@ -17,21 +17,39 @@ type checkerView struct {
 // checks spells each of the function's checks as a statement or, if they are to stand apart, as calls of checkers.
 func (w *functionWriter) checks(apart bool) (statements []string, checkers []checkerView) {
 	const perChecker = 10
+	given := w.givenValues()
 	if !apart {
-		return w.spellChecks(w.f.Checks), nil
+		return append(w.expectations(given), w.spellChecks(w.f.Checks)...), nil
 	}
-	for some := range slices.Chunk(w.f.Checks, perChecker) {
+	for rules := w.f.Checks; len(rules)+len(given) > 0; {
+		some := rules[:min(len(rules), perChecker)]
+		rules = rules[len(some):]
 		var args []string
-		for _, check := range some {
-			if name := w.holder(check.Value); !slices.Contains(args, name) {
+		pass := func(v plan.Value) {
+			if name := w.holder(v); !slices.Contains(args, name) {
 				args = append(args, name)
 			}
 		}
-		if w.f.Kind == plan.CreateMany {
+		for _, check := range some {
+			pass(check.Value)
+		}
+		// A value's type is checked before its first rule. The last checker takes the values that have none.
+		var now, later []plan.Assignment
+		for _, g := range given {
+			if len(rules) == 0 || slices.ContainsFunc(some, func(c plan.Check) bool {
+				return c.Value == g.Value && (g.Column == nil || c.Column == g.Column)
+			}) {
+				now = append(now, g)
+				pass(g.Value)
+			} else {
+				later = append(later, g)
+			}
+		}
+		if given = later; w.f.Kind == plan.CreateMany {
 			args = append(args, w.local("index"))
 		}
 		name := "_rules_" + strconv.Itoa(len(checkers)+1) + "_of_" + w.functions[w.f]
-		checkers = append(checkers, checkerView{name, strings.Join(args, ": Any, ") + ": Any", w.spellChecks(some)})
+		checkers = append(checkers, checkerView{name, strings.Join(args, ": Any, ") + ": Any", append(w.expectations(now), w.spellChecks(some)...)})
 		statements = append(statements, call(name, args...))
 	}
 	return statements, checkers

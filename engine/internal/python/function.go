@@ -73,7 +73,7 @@ func (w *functionWriter) local(name string) string {
 // writeFunction moves the checks out of a function that is too long even when packed.
 func (r *renderer) writeFunction(out *section, f *plan.Function) {
 	text := compact(out.text("python/function", r.writerFor(f).fill(out, false)))
-	if len(f.Checks) > 1 && longestBlock(text) > mostLines {
+	if longestBlock(text) > mostLines {
 		text = compact(out.text("python/function", r.writerFor(f).fill(out, true)))
 	}
 	out.add(text)

@@ -17,7 +17,7 @@ var (
 		lambda nonlocal not or pass raise return try while with yield`)
 	// usedBuiltins are those that the module's templates name, so that it must not declare them.
 	usedBuiltins = words.Set(`ArithmeticError BaseException Exception LookupError NotImplementedError OverflowError TypeError ValueError
-		bool bytes dict enumerate float getattr hasattr id int isinstance len list object open property sorted str tuple type vars zip`)
+		bool bytearray bytes dict enumerate float getattr hasattr id int isinstance len list memoryview object open property sorted str tuple type vars zip`)
 	// standardModules are those of Python 3.10 to 3.14, in lower case.
 	standardModules = words.Set(`abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins bz2 calendar cgi
 		cgitb chunk cmath cmd code codecs codeop collections colorsys compileall compression concurrent configparser contextlib contextvars copy copyreg cprofile crypt

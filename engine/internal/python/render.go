@@ -71,9 +71,12 @@ func newRenderer(p *plan.Plan, templates *tmpl.Set, options draft.Options) *rend
 	return r
 }
 
-// Render returns the draft of a plan. It adds to the plan's notes the names that it had to change.
+// Render returns the draft of a plan. It adds to the plan's notes the names that it had to change and the defaults that it had to drop.
 func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Draft, error) {
 	r := newRenderer(p, templates, options)
+	for _, f := range p.Functions {
+		r.noteLostDefaults(f)
+	}
 	units := r.units()
 	if err := parallel.For(len(units), func(i int) error { return r.renderUnit(units[i]) }); err != nil {
 		return nil, err

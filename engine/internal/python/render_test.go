@@ -56,6 +56,22 @@ func TestSignaturesFollowTheSpec(t *testing.T) {
 	}
 }
 
+func TestEachLostDefaultIsNamed(t *testing.T) {
+	t.Setenv("PATH", "")
+	for signature, want := range map[string]string{
+		"update_job(cursor, job_id, n=5, tags=[])":             "must pass n and tags:",
+		"update_job(cursor, job_id, title=None, n=0, tags=[])": "must pass title, n and tags:",
+		"count_jobs_by_n(n=5, conn)":                           "must pass n:",
+		"frobnicate(a=1, b={})":                                "must pass a and b:",
+		"update_job(cursor, job_id, tags=[], n=5)":             "tags has no default",
+	} {
+		notes := render(t, "# D\n## Data model\n`jobs(id, title, n: int, tags: json)`\n## Functions\n- `"+signature+"`\n", engine.Options{Profile: "clean"}).Manifest.Notes
+		if !slices.ContainsFunc(notes, func(n protocol.Note) bool { return strings.Contains(n.Message, want) }) {
+			t.Errorf("%s: no %q in %+v", signature, want, notes)
+		}
+	}
+}
+
 func TestModuleNames(t *testing.T) {
 	t.Setenv("PATH", "")
 	for module, want := range map[string]string{

@@ -1,11 +1,13 @@
 package python
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/tmpl"
+	"coding-agent/protocol"
 )
 
 // slot is one parameter of a Python function: one of the plan's, or a handle.
@@ -92,7 +94,38 @@ func (w *functionWriter) annotation(s slot) string {
 	if t.List {
 		name = "Sequence[" + name + "]"
 	}
-	return orNone(name, t.Nullable || s.param.Optional || w.f.MarksPage(s.param))
+	return orNone(name, w.admitsNone(s.param))
+}
+
+// admitsNone is false for a limit, an offset or a page, which has a number for its default.
+func (w *functionWriter) admitsNone(param *plan.Param) bool {
+	return param.Type.Name != plan.Size && (param.Type.Nullable || param.Optional || w.f.MarksPage(param))
+}
+
+// noteLostDefaults names each parameter that the spec lets a caller leave out, and the signature does not.
+func (r *renderer) noteLostDefaults(f *plan.Function) {
+	mayOmit := func(param *plan.Param) bool { return param != nil && (param.StatesDefault() || param.Optional) }
+	if !slices.ContainsFunc(f.Params, mayOmit) {
+		return
+	}
+	w := r.writerFor(f)
+	var lost []string
+	var cause string
+	for i, s := range slices.Backward(w.slots) {
+		if cause == "" && w.defaultOf(s.param) == "" && (i < len(w.slots)-1 || !w.defects[f][mutableDefault]) {
+			cause = s.name
+		}
+		if cause != "" && mayOmit(s.param) {
+			lost = slices.Insert(lost, 0, s.name)
+		}
+	}
+	// Where an operation loses only the default that it cannot spell, the plan has said so.
+	if len(lost) == 0 || f.Kind != plan.Stub && slices.Equal(lost, []string{cause}) {
+		return
+	}
+	r.Note(protocol.Decision, "defaults of "+f.Name, f.Pos(),
+		fmt.Sprintf("In %s, the caller must pass %s: %s has no default in Python, so no parameter before it has one.", f.Name, plan.List(lost, "and"), cause),
+		"Put last the parameters whose defaults are plain values.")
 }
 
 // defaultOf returns "" for a parameter that the caller must pass.
