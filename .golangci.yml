@@ -21,6 +21,9 @@ linters:
       # Tests make their own files and run their own commands.
       - path: _test\.go
         linters: [gosec]
+      # The scripts for a model read better without their package's name.
+      - path: _test\.go
+        text: dot-imports
 
 formatters:
   enable:

@@ -56,7 +56,7 @@ func (h *history) changeSpec() {
 	entity := pick(h, slices.Sorted(maps.Keys(h.entities)))
 	switch n := h.IntN(20); {
 	case n < 7 || len(h.requirements) < 3:
-		h.requirements = h.toggle(h.requirements, "Do it `"+fmt.Sprintf(pick(h, someVerbs), entity)+"`", func(a, b string) bool { return strings.HasSuffix(a, b) })
+		h.requirements = h.toggle(h.requirements, "Do it `"+fmt.Sprintf(pick(h, someVerbs), entity)+"`", strings.HasSuffix)
 	case n < 9:
 		i := h.IntN(len(h.requirements))
 		h.requirements[i] = "Now " + h.requirements[i]

@@ -131,8 +131,8 @@ func TestCtrlCStopsAModelEngineAtOnce(t *testing.T) {
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error)
-	go func() { ended <- command.Wait() }()
+	ended := make(chan bool)
+	go func() { ended <- command.Wait() == nil }()
 	select {
 	case <-asked:
 		_ = command.Process.Signal(os.Interrupt)

@@ -27,7 +27,7 @@ type attempt struct {
 // refusing returns the attempt as it was, after a reply that cannot be used.
 func (a *attempt) refusing(problems ...code.Problem) *attempt {
 	same := *a
-	same.failed, same.faults = "reply", append(problems, slices.DeleteFunc(slices.Clone(a.faults), func(p code.Problem) bool { return p.File == "" })...)
+	same.failed, same.faults = "reply", slices.Concat(problems, slices.DeleteFunc(slices.Clone(a.faults), func(p code.Problem) bool { return p.File == "" }))
 	return &same
 }
 

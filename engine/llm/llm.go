@@ -114,7 +114,7 @@ func (r *run) next(ctx context.Context, message string, last *attempt) (*attempt
 		reply, unreadable = ask.ReadReply(text)
 	}
 	if unreadable != nil {
-		return last.refusing(code.Problem{Message: unreadable.Error()}), nil
+		return last.refusing(code.Problem{Message: unreadable.Error()}), nil //nolint:nilerr // the model is asked again
 	}
 	a := r.merge(last, reply)
 	if lost := r.lost(last, a); len(lost) > 0 {

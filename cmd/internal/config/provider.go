@@ -23,7 +23,7 @@ type vendor struct {
 	modelVariable, family string
 }
 
-const bearerVariable = "ANTHROPIC_AUTH_TOKEN"
+const bearerVariable = "ANTHROPIC_AUTH_TOKEN" //nolint:gosec // a variable's name, not its value
 
 func vendors() []vendor {
 	return []vendor{

@@ -38,7 +38,7 @@ const (
 	Templates     = "templates"
 	Verify        = "verify"
 	APIKey        = "api-key"
-	APIKeyEnv     = "api-key-env"
+	APIKeyEnv     = "api-key-env" //nolint:gosec // a flag's name, not a key
 	Provider      = "provider"
 	Repair        = "repair"
 	TokenBudget   = "token-budget"
