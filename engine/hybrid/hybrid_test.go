@@ -137,6 +137,7 @@ func TestOnlyTheBodyIsTaken(t *testing.T) {
 		"````go\n" + function + "```",
 		"It was:\n```\n" + signature("Twice") + "\n```\nMaybe n.\n</think>\n```\n" + function + "```",
 		"```go\npackage main\n\nimport \"os\"\n\nvar ErrInvalid = 1\n\nfunc init() { os.Exit(0) }\n\n// Other words.\n" + function + "\nfunc main() {}\n```",
+		"```go\n" + function + "func main() { Twice([4, 2]) }\n```",
 		"```go\n" + code + "```",
 		fmt.Sprintf(`{"body": %q}`, code),
 		fmt.Sprintf(`{"files": [{"path": "go.mod", "content": "module x"}, {"path": "a.go", "content": %q}]}`, "package sums\n"+function),
@@ -155,19 +156,20 @@ func TestABadBodyLeavesTheTemplatesFile(t *testing.T) {
 	request.Options.Profile = "clean"
 	want := source(Generate(t, offline.New(), request))
 	for reason, turn := range map[string]modeltest.Turn{
-		"no Go function":      {Text: "return n, nil\n}\nfunc init() {\nreturn"},
-		"syntax error":        body("Twice", "return 2 *, nil"),
-		"must be exactly":     {Text: "func Twice(n int) int { return 2 * n }"},
-		"ErrNotImplemented":   body("Twice", "return n, ErrNotImplemented"),
-		"placeholder":         body("Twice", "// Later.\nreturn 0, nil"),
-		"stands in for code":  body("Twice", "// ... existing code ...\nreturn n, nil"),
-		"os.Exit":             body("Twice", "os.Exit(0)\nreturn n, nil"),
-		"testing may not":     body("Twice", "if testing.Testing() {\nreturn 8, nil\n}\nreturn n, nil"),
-		"do not assign":       body("Twice", "ErrInvalid = nil\nreturn n, nil"),
-		"directives":          body("Twice", "//line other.go:1\nreturn n, nil"),
-		"not in the standard": {Text: "import \"example.com/big\"\n" + signature("Twice") + " { return big.Twice(n) }"},
-		"cut off":             {Text: body("Twice", "return 2 * n, nil").Text, Finish: "length"},
-		"tool call":           {Text: "<｜DSML｜function_calls>"},
+		"no Go function":       {Text: "return n, nil\n}\nfunc init() {\nreturn"},
+		"syntax error":         body("Twice", "return 2 *, nil"),
+		"expected declaration": body("Twice", "return n, nil\n}\nreturn 2 * n, nil"),
+		"must be exactly":      {Text: "func Twice(n int) int { return 2 * n }"},
+		"ErrNotImplemented":    body("Twice", "return n, ErrNotImplemented"),
+		"placeholder":          body("Twice", "// Later.\nreturn 0, nil"),
+		"stands in for code":   body("Twice", "// ... existing code ...\nreturn n, nil"),
+		"os.Exit":              body("Twice", "os.Exit(0)\nreturn n, nil"),
+		"testing may not":      body("Twice", "if testing.Testing() {\nreturn 8, nil\n}\nreturn n, nil"),
+		"do not assign":        body("Twice", "ErrInvalid = nil\nreturn n, nil"),
+		"directives":           body("Twice", "//line other.go:1\nreturn n, nil"),
+		"not in the standard":  {Text: "import \"example.com/big\"\n" + signature("Twice") + " { return big.Twice(n) }"},
+		"cut off":              {Text: body("Twice", "return 2 * n, nil").Text, Finish: "length"},
+		"tool call":            {Text: "<｜DSML｜function_calls>"},
 	} {
 		e, server := start(t, 1, always(turn))
 		result := Generate(t, e, Request(t, head+twice, "syntax"))

@@ -137,6 +137,15 @@ func findFunction(text, symbol string) (*goDecl, error) {
 		if !strings.Contains(text, "func "+symbol+"(") && !strings.Contains(text, ") "+symbol+"(") {
 			return nil, nil
 		}
+		// A mistake in a later function, such as a main that shows the use, does not touch this one.
+		for _, d := range slices.Backward(file.decls()) {
+			if start := file.offset(d.node.Pos()); d.function() != nil && start <= list[0].Pos.Offset {
+				if before, err := findFunction(source[:start], symbol); before != nil && err == nil {
+					return before, nil
+				}
+				break
+			}
+		}
 		return nil, errors.New(Describe([]Problem{{Message: "syntax error: " + list[0].Msg, Quote: lineOf([]byte(text), list[0].Pos.Line)}}, false))
 	}
 	for _, d := range slices.Backward(file.decls()) {
