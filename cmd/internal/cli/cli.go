@@ -82,6 +82,10 @@ func (p *process) run(args []string) (err error) {
 	if args[0] == versionFlag {
 		return p.printVersion()
 	}
+	if command := app.Command(args[0]); command != nil {
+		quickenNames(command.Flags)
+		app.Commands = []*cli.Command{command} // the library would set up each
+	}
 	return app.Run(append([]string{program}, args...))
 }
 
