@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"coding-agent/cmd/internal/cli"
@@ -11,9 +12,21 @@ import (
 
 func main() {
 	sandbox.Main()
-	// A small spec then ends before its first collection. A higher value costs a large one too much memory.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		deferFirstCollection()
 	}
 	os.Exit(cli.Run(os.Args[1:]))
+}
+
+// deferFirstCollection lets a spec of a hundred tables end before any collection.
+// After the first, a lower rate keeps a larger spec's memory down.
+func deferFirstCollection() {
+	const atFirst, afterwards = 600, 200
+	debug.SetGCPercent(atFirst)
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		// A command that serves many tasks has set a rate of its own.
+		if own := debug.SetGCPercent(afterwards); own != atFirst {
+			debug.SetGCPercent(own)
+		}
+	}, struct{}{})
 }
