@@ -31,6 +31,16 @@ func TestResolve(t *testing.T) {
 	}
 }
 
+func TestResolveRefusesAnEmptyOrImpossiblePort(t *testing.T) {
+	for _, address := range []string{"http://127.0.0.1:/v1", "http://localhost:", "https://[::1]:/", "http://u:p@127.0.0.1:?x", "http://127.0.0.1:0", "http://127.0.0.1:65536"} {
+		if _, err := model.Resolve(model.Config{BaseURL: address}); err == nil || !strings.Contains(err.Error(), "port must be") {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+	must(model.Resolve(model.Config{BaseURL: "http://[::]/v1"}))
+	must(model.Resolve(model.Config{BaseURL: "http://127.0.0.1:65535"}))
+}
+
 func TestOpenRefusesBadSettings(t *testing.T) {
 	const local = "http://127.0.0.1:1"
 	for want, cfg := range map[string]model.Config{

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -110,6 +111,9 @@ func Resolve(cfg Config) (Endpoint, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
 		return Endpoint{}, failure(ErrConfig, "the base URL must start with http:// or https:// and name a host")
 	}
+	if !SoundPort(u) {
+		return Endpoint{}, failure(ErrConfig, "the base URL's port must be from 1 to 65535, or be left out with its colon")
+	}
 	named := Provider(strings.ToLower(string(cfg.Provider)))
 	if named != "" && !slices.Contains(Providers(), named) {
 		return Endpoint{}, failure(ErrConfig, fmt.Sprintf("the provider %q is not one of %v", cfg.Provider, Providers()))
@@ -122,6 +126,16 @@ func Resolve(cfg Config) (Endpoint, error) {
 	e.Wire = cmp.Or(cfg.Wire, wireFor(path, cmp.Or(named, e.Provider)))
 	e.url.Path, e.url.RawPath, e.url.Fragment = e.fullPath(path), "", ""
 	return e, nil
+}
+
+// SoundPort is false of a port that is out of range, or empty, as an unset shell
+// variable leaves it. That would send the request to whatever is on the default port.
+func SoundPort(u *url.URL) bool {
+	if u.Port() == "" {
+		return !strings.HasSuffix(u.Host, ":")
+	}
+	port, err := strconv.ParseUint(u.Port(), 10, 16)
+	return err == nil && port > 0
 }
 
 func providerFor(u *url.URL, named Provider, modelName string) Provider {

@@ -145,8 +145,8 @@ func (p *partial) finishError() *Error {
 func (p *partial) finishCalls(ids idSet, clean func(string) string) (calls []ToolCall, broken *Error) {
 	seen := map[ToolCall]bool{}
 	for _, c := range p.calls {
-		call := ToolCall{ID: clean(c.id), Name: clean(c.name),
-			Arguments: clean(strings.TrimSpace(cmp.Or(c.arguments.String(), c.initial)))}
+		sent := strings.TrimSpace(cmp.Or(c.arguments.String(), c.initial))
+		call := ToolCall{ID: clean(c.id), Name: clean(c.name), Arguments: clean(sent)}
 		if call == (ToolCall{}) {
 			continue
 		}
@@ -160,6 +160,11 @@ func (p *partial) finishCalls(ids idSet, clean func(string) string) (calls []Too
 		if !isObject(call.Arguments) {
 			broken = cmp.Or(broken, argumentsError(call))
 			call.Arguments = "{}"
+		}
+		if strings.Count(call.Arguments, Redacted) > strings.Count(sent, Redacted) {
+			// Run as it now stands, the call would write the mask where the model meant the key.
+			broken = cmp.Or(broken, failure(ErrMalformed, fmt.Sprintf("the arguments of %q spelled the API key, "+
+				"which may not be written or sent; do without it, or have the code read it from the environment", call.Name)))
 		}
 		call.ID = ids.claim(call.ID)
 		calls = append(calls, call)

@@ -93,7 +93,7 @@ func TestAnEchoedKeyGoesNowhere(t *testing.T) {
 				seen += d.Text
 			}
 		}
-		reply := r.ok(req)
+		reply, _ := r.fails(req, model.ErrMalformed)
 		equal(t, seen, "[redacted]a [redacted] b")
 		for _, kind := range []model.Kind{model.ErrContextOverflow, model.ErrNotAnAPI} {
 			_, err := r.fails(hello(), kind)
@@ -105,7 +105,9 @@ func TestAnEchoedKeyGoesNowhere(t *testing.T) {
 		if all := seen + fmt.Sprint(reply); strings.Contains(all, "0123456789") {
 			t.Errorf("the key is in %s", all)
 		}
-		equal(t, must(must(model.Replay(r.cfg.RecordDir, model.Config{Model: "scripted"})).Complete(t.Context(), req)), reply)
+		replayed, err := must(model.Replay(r.cfg.RecordDir, model.Config{Model: "scripted"})).Complete(t.Context(), req)
+		equal(t, replayed, reply)
+		equal(t, strings.Contains(fmt.Sprint(err), "spelled the API key"), true)
 	})
 }
 
