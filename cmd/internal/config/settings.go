@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"coding-agent/engine"
+	"coding-agent/internal/model"
 )
 
 // Setting is one thing that a user can set. Name is its flag.
@@ -93,11 +94,11 @@ func All() []Setting {
 		{MaxRetries, "CODING_MAX_RETRIES", "3", "retry a request at most `N` times", false, wantWhole(0)},
 		{Repair, "CODING_REPAIR", "2", "send code that fails a check back to the model at most `N` times", false, wantWhole(0)},
 		{TokenBudget, "CODING_TOKEN_BUDGET", "", "stop a run that would spend more than `N` tokens", false, wantWhole(0)},
-		{MaxTurns, "", "90", "stop the agent after `N` replies to one request", false, wantWhole(1)},
-		{MaxSubTurns, "", "50", "stop a sub-agent after `N` replies", false, wantWhole(1)},
-		{MaxDepth, "", "2", "let sub-agents nest `N` deep; 0 allows none", false, wantWhole(0)},
-		{MaxParallel, "", "10", "run at most `N` of the agent's read-only calls at once", false, wantWhole(1)},
-		{ContextWindow, "", "", "the model's context window in `TOKENS`, where its name does not tell", false, wantWhole(1000)},
+		{MaxTurns, "CODING_MAX_TURNS", "90", "stop the agent after `N` replies to one request", false, wantWhole(1)},
+		{MaxSubTurns, "CODING_MAX_SUB_TURNS", "50", "stop a sub-agent after `N` replies", false, wantWhole(1)},
+		{MaxDepth, "CODING_MAX_DEPTH", "2", "let sub-agents nest `N` deep; 0 allows none", false, wantWhole(0)},
+		{MaxParallel, "CODING_MAX_PARALLEL", "10", "run at most `N` of the agent's read-only calls at once", false, wantWhole(1)},
+		{ContextWindow, "CODING_CONTEXT_WINDOW", "", "the model's context window in `TOKENS`, where its name does not tell", false, wantWhole(1000)},
 		{Record, "", "", "store each exchange with the model in `DIR`", false, nil},
 		{Replay, "", "", "answer from the exchanges in `DIR`, with no key and no network", false, nil},
 		{Verbose, "CODING_VERBOSE", "0", "say more", true, wantSwitch},
@@ -142,6 +143,9 @@ func wantKey(value string) string {
 
 func wantURL(value string) string {
 	u, err := url.Parse(value)
+	if err == nil && !model.SoundPort(u) {
+		return "a URL whose port, if it has a colon for one, is from 1 to 65535"
+	}
 	return unless(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "", "a URL that starts with https:// or http://")
 }
 
