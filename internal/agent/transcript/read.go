@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -83,35 +84,40 @@ func Resume(folder, workDir, id string) (*Log, []model.Message, error) {
 		return nil, nil, err
 	}
 	log := &Log{folder: folder, id: id}
-	data, err := os.ReadFile(log.path())
-	if err != nil {
+	if log.file, err = os.OpenFile(log.path(), os.O_RDWR|os.O_APPEND, 0); err != nil {
 		return nil, nil, fmt.Errorf("cannot resume: %w", err)
 	}
-	whole := data[:bytes.LastIndexByte(data, '\n')+1]
-	if json.Valid(data[len(whole):]) {
-		whole = append(slices.Clone(data), '\n')
-	}
-	history, err := replay(whole)
+	history, err := log.load()
 	if err != nil {
+		_ = log.file.Close()
 		return nil, nil, fmt.Errorf("cannot resume %s: %w", log.path(), err)
-	}
-	if err := log.reopen(len(data), len(whole)); err != nil {
-		return nil, nil, fmt.Errorf("cannot resume: %w", err)
 	}
 	return log, model.Mend(history), nil
 }
 
-// reopen leaves the file ending with a whole line.
-func (l *Log) reopen(size, whole int) (err error) {
-	if whole < size {
-		if err := os.Truncate(l.path(), int64(whole)); err != nil {
-			return err
-		}
+// load takes the file for this process, reads it, and leaves it ending with a whole line.
+func (l *Log) load() ([]model.Message, error) {
+	if !claim(l.file) {
+		return nil, errors.New("another chat has it open; leave that one first, or start a new conversation")
 	}
-	if l.file, err = os.OpenFile(l.path(), os.O_WRONLY|os.O_APPEND, 0); err == nil && whole > size {
-		_, l.err = l.file.WriteString("\n")
+	data, err := io.ReadAll(l.file)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	whole := bytes.LastIndexByte(data, '\n') + 1
+	lacksOnlyNewline := json.Valid(data[whole:])
+	if lacksOnlyNewline {
+		whole = len(data)
+	}
+	history, err := replay(data[:whole])
+	switch {
+	case err != nil:
+	case lacksOnlyNewline:
+		_, err = l.file.WriteString("\n")
+	case whole < len(data):
+		err = os.Truncate(l.path(), int64(whole))
+	}
+	return history, err
 }
 
 func find(folder, workDir, id string) (string, error) {

@@ -106,9 +106,10 @@ func (l *Log) create() (err error) {
 	if err := os.MkdirAll(l.folder, 0o700); err != nil {
 		return err
 	}
-	if l.file, err = os.OpenFile(l.path(), os.O_WRONLY|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+	if l.file, err = os.OpenFile(l.path(), os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		return err
 	}
+	claim(l.file) // nobody can resume it before it has a header
 	return l.write(header{version, l.workDir, time.Now().UTC()})
 }
 

@@ -72,6 +72,22 @@ func TestATornLineAndAnUnansweredCallAreMended(t *testing.T) {
 	}
 }
 
+func TestOnlyOneChatHasAConversationOpen(t *testing.T) {
+	folder := t.TempDir()
+	log := transcript.New(folder, "a")
+	log.Record("", event.Appended{Message: model.UserText("hello")})
+	for range 2 { // held by its maker, and then by one who resumed it
+		if _, _, err := transcript.Resume(folder, "a", transcript.Latest); err == nil || !strings.Contains(err.Error(), "another chat") {
+			t.Fatalf("got %v", err)
+		}
+		must(t, log.Close())
+		var err error
+		log, _, err = transcript.Resume(folder, "a", transcript.Latest)
+		must(t, err)
+	}
+	must(t, log.Close())
+}
+
 func TestLatestIsOfThisFolder(t *testing.T) {
 	folder := t.TempDir()
 	var ids []string
