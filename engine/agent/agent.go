@@ -14,6 +14,7 @@ import (
 	"coding-agent/engine/internal/code"
 	loop "coding-agent/internal/agent"
 	"coding-agent/internal/agent/event"
+	"coding-agent/internal/agent/prompt"
 	"coding-agent/internal/model"
 	"coding-agent/protocol"
 )
@@ -100,7 +101,8 @@ func (r *run) finish(ctx context.Context) (*engine.Draft, error) {
 func (r *run) work(ctx context.Context, task taskView) (*engine.Draft, error) {
 	system, systemErr := r.prompts.Print("agent_system", task)
 	request, err := r.prompts.Print("agent_task", task)
-	if err = errors.Join(systemErr, err); err != nil {
+	prompts, promptsErr := prompt.Load(r.Options.Templates)
+	if err = errors.Join(systemErr, err, promptsErr); err != nil {
 		return nil, err
 	}
 	tools, closeTools, err := r.openTools(ctx)
@@ -111,7 +113,7 @@ func (r *run) work(ctx context.Context, task taskView) (*engine.Draft, error) {
 	events := new(event.Bus)
 	events.Subscribe(r.follow)
 	worker := loop.New(loop.Config{
-		Model: r.config.Model, Window: r.config.Window, System: system, Tools: tools, Events: events, Limits: r.config.Limits,
+		Model: r.config.Model, Window: r.config.Window, System: system, Prompts: prompts, Tools: tools, Events: events, Limits: r.config.Limits,
 	})
 	for round := 0; ; round++ {
 		outcome := worker.Run(ctx, request)

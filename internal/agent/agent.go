@@ -39,8 +39,10 @@ type Config struct {
 	Window int
 	// System is never summarised.
 	System string
-	Tools  *tool.Registry
-	Events *event.Bus
+	// Prompts are the loop's own, such as the one that asks for a summary.
+	Prompts prompt.Set
+	Tools   *tool.Registry
+	Events  *event.Bus
 	// History is an earlier conversation to go on with.
 	History []model.Message
 	Limits  Limits
@@ -70,7 +72,7 @@ func New(cfg Config) *Agent {
 	cfg.Limits.SubTurns = cmp.Or(cfg.Limits.SubTurns, DefaultSubTurns)
 	cfg.Limits.Depth = cmp.Or(cfg.Limits.Depth, DefaultDepth)
 	if cfg.Limits.Depth > 0 {
-		cfg.Tools.Add(taskTool())
+		cfg.Tools.Add(taskTool(cfg.Prompts))
 	}
 	return newAgent(cfg, &tool.Scope{Events: cfg.Events}, 0)
 }

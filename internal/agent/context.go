@@ -43,7 +43,7 @@ func (a *Agent) Compact(ctx context.Context) error {
 	}
 	before := a.size()
 	a.scope.Emit(event.Notice{Text: "summarising the conversation"})
-	history, err := split.Compact(ctx, a.model)
+	history, err := split.Compact(ctx, a.model, a.cfg.Prompts)
 	if err != nil {
 		// A summary's failure is not the fault of a reply, and must not be corrected as one.
 		return &stop{reasonFor(ctx, err), fmt.Sprintf("cannot summarise the conversation: %v", err)}

@@ -8,11 +8,13 @@
 //	defer log.Close()                           // log.ID(); log.Err(); transcript.List(sessionsDir)
 //	bus.Subscribe(log.Record)
 //
-//	files, problems := memory.Load(workDir, home) // each has a Path and a Text
+//	files, problems := memory.Load(workDir, home, policy.Withholds) // each has a Path and a Text
+//	prompts, err := prompt.Load(templatesDir)
 //	a := agent.New(agent.Config{
 //		Model:   m,
 //		Window:  window.Of(modelName), // or the user's override
-//		System:  prompt.System(prompt.Setting{Dir: workDir, Memory: files, Extra: systemFlag}),
+//		System:  prompts.System(prompt.Setting{Dir: workDir, Memory: files, Extra: systemFlag}),
+//		Prompts: prompts,
 //		Tools:   tool.NewRegistry(gate, tools...), // New adds task to it
 //		Events:  bus,
 //		History: history,

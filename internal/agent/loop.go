@@ -38,7 +38,7 @@ func (a *Agent) Run(ctx context.Context, request string) Outcome {
 	out.Err = a.loop(context.WithValue(ctx, runningAgent{}, a), &out)
 	if out.Err != nil && ctx.Err() != nil {
 		out.Err = ctx.Err()
-		a.Note(prompt.Render("interrupted", nil))
+		a.Note(a.cfg.Prompts.Render("interrupted", nil))
 	}
 	out.Reason = reasonFor(ctx, out.Err)
 	stopped := event.Stopped{Reason: out.Reason, Turns: out.Turns}
@@ -54,7 +54,7 @@ func (a *Agent) loop(ctx context.Context, out *Outcome) error {
 	for ctx.Err() == nil {
 		reached := a.capAt(out.Turns + 1)
 		if reached != nil {
-			a.Note(prompt.Render("wrap_up", reached.reason))
+			a.Note(a.cfg.Prompts.Render("wrap_up", string(reached.reason)))
 		}
 		out.Turns++
 		reply, err := a.ask(ctx, out.Turns)

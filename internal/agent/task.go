@@ -39,8 +39,8 @@ type child struct {
 	outcome Outcome
 }
 
-func taskTool() tool.Tool {
-	task := tool.New(taskName, prompt.Render("task", nil), tool.ReadOnly, prepareTask)
+func taskTool(prompts prompt.Set) tool.Tool {
+	task := tool.New(taskName, prompts.Render("task", nil), tool.ReadOnly, prepareTask)
 	task.EffectOf = func(raw json.RawMessage) tool.Effect {
 		var args taskArgs
 		if json.Unmarshal(raw, &args) != nil || args.Write {
@@ -84,7 +84,7 @@ func (a *Agent) spawn(args taskArgs) *child {
 	cfg := a.cfg
 	cfg.Model, cfg.History = a.model, nil
 	cfg.Limits.Turns, cfg.Limits.Tokens = cfg.Limits.SubTurns, (cfg.Limits.Tokens+1)/2
-	cfg.System = prompt.Render("subagent", map[string]any{"System": cfg.System, "ReadOnly": !args.Write})
+	cfg.System = cfg.Prompts.Render("subagent", prompt.SubAgent{System: cfg.System, ReadOnly: !args.Write})
 
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -15,6 +15,7 @@ import (
 	"coding-agent/cmd/internal/config"
 	"coding-agent/cmd/internal/repl"
 	"coding-agent/internal/agent/permission"
+	"coding-agent/internal/agent/prompt"
 )
 
 // ruleList takes a flag many times. The library's own list would split a rule at its commas.
@@ -94,12 +95,13 @@ func (p *process) chatConfig(c *cli.Context) (repl.Config, error) {
 	rules, rulesErr := permission.ParseRules(list("allow"), list("ask"), list("deny"))
 	client, clientErr := s.settings.Client()
 	sessions, sessionsErr := sessionsFolder()
+	prompts, promptsErr := prompt.Load(s.settings.Get(config.Templates))
 	home, _ := os.UserHomeDir() // without one there is nothing in it to protect
-	err = errors.Join(rulesErr, clientErr, sessionsErr, s.confine())
+	err = errors.Join(rulesErr, clientErr, sessionsErr, promptsErr, s.confine())
 	return repl.Config{
 		Client: client, Window: s.settings.Window(), Limits: s.settings.AgentLimits(), NoSandbox: c.Bool("no-sandbox"),
 		Permissions: permission.Config{Dir: ".", Mode: permission.Mode(c.String("permission-mode")), Rules: rules, Home: home, Private: []string{filepath.Dir(sessions)}},
-		System:      c.String("system"), Sessions: sessions, Resume: c.String("resume"),
+		System:      c.String("system"), Sessions: sessions, Resume: c.String("resume"), Prompts: prompts,
 		Generator: repl.Generator{Handle: s.handler(), Inspect: s.outline},
 	}, err
 }

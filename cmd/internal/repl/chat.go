@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"coding-agent/internal/agent"
 	"coding-agent/internal/agent/event"
@@ -32,6 +29,7 @@ type Config struct {
 	Limits      agent.Limits
 	Permissions permission.Config
 	NoSandbox   bool
+	Prompts     prompt.Set
 	// System adds to the prompt, Sessions is the transcripts' folder, and Resume names one of them.
 	System, Sessions, Resume string
 	Generator                Generator
@@ -48,6 +46,8 @@ type Chat struct {
 	agent  *agent.Agent
 	log    *transcript.Log
 	memory []memory.File
+	// toldPlanning is what the model was last told of plan mode.
+	toldPlanning bool
 	// cancel ends the turn in progress.
 	cancel context.CancelFunc
 }
@@ -74,7 +74,8 @@ func Open(ctx context.Context, cfg Config) (*Chat, error) {
 	events := &event.Bus{}
 	events.Subscribe(c.log.Record)
 	events.Subscribe(c.screen.show)
-	c.agent = agent.New(agent.Config{Model: client, Window: cfg.Window, System: c.system(cfg), Tools: c.tools, Events: events, History: history, Limits: cfg.Limits})
+	c.agent = agent.New(agent.Config{Model: client, Window: cfg.Window, System: c.system(cfg), Prompts: cfg.Prompts,
+		Tools: c.tools, Events: events, History: history, Limits: cfg.Limits})
 	if err := c.checkRules(); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
@@ -109,23 +110,16 @@ func (c *Chat) equip(cfg Config, history []model.Message) {
 	}
 	generator := generatorTools{cfg.Generator, c.policy, c.folder}
 	c.tools = tool.NewRegistry(c.policy.Gate(ask), slices.Concat(c.folder.Tools(), generator.tools(), []tool.Tool{shell.Tool(c.box)})...)
-	// A shorter key is a stand-in for a local server, and may be an ordinary word.
-	const shortestKey = 12
-	if key := cfg.Client.APIKey; len(key) >= shortestKey {
-		c.tools.Use(tool.Hook{After: func(_ context.Context, _ tool.Call, result tool.Result) tool.Result {
-			result.Text = strings.ReplaceAll(result.Text, key, "[the API key]")
-			return result
-		}})
-	}
+	c.tools.Use(hideKey(cfg.Client.APIKey))
 }
 
 func (c *Chat) system(cfg Config) string {
-	found, problems := memory.Load(c.policy.Dir(), cfg.Permissions.Home)
+	found, problems := memory.Load(c.policy.Dir(), cfg.Permissions.Home, c.policy.Withholds)
 	for _, problem := range problems {
 		c.screen.note("%v", problem)
 	}
 	c.memory = found
-	return prompt.System(prompt.Setting{Dir: c.policy.Dir(), Memory: found, Extra: strings.TrimSpace(openQuestions(c.policy) + "\n" + cfg.System)})
+	return cfg.Prompts.System(prompt.Setting{Dir: c.policy.Dir(), Memory: found, Extra: strings.TrimSpace(openQuestions(c.policy) + "\n" + cfg.System)})
 }
 
 // checkRules refuses a rule for no tool, since a misspelt deny rule would protect nothing.
@@ -151,66 +145,4 @@ func (c *Chat) Close() (err error) {
 		err = errors.Join(err, c.box.Close())
 	}
 	return err
-}
-
-// Converse reads requests from the terminal until the user leaves.
-func (c *Chat) Converse(ctx context.Context) error {
-	c.screen.note("Mode: %s. Sandbox: %s. /help lists the commands.", c.policy.Mode(), c.box.Kind())
-	for {
-		line, err := c.editor.request(c.tools.Planning())
-		switch line = strings.TrimSpace(line); {
-		case errors.Is(err, errInterrupt):
-		case errors.Is(err, io.EOF), line == "exit", line == "quit":
-			return nil
-		case err != nil:
-			return fmt.Errorf("cannot read the terminal: %w", err)
-		case line != "":
-			if err := c.Handle(ctx, line, ""); errors.Is(err, errTerminated) {
-				return err
-			} else if err != nil {
-				c.screen.problem(err)
-			}
-		}
-	}
-}
-
-var errTerminated = errors.New("terminated")
-
-// Handle does one command or request. piped follows the request, and is taken as it is.
-func (c *Chat) Handle(ctx context.Context, line, piped string) error {
-	alive, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
-	defer stop()
-	ctx, c.cancel = signal.NotifyContext(alive, os.Interrupt)
-	defer c.cancel()
-	defer c.screen.spin()()
-	var err error
-	if isCommand(line) {
-		err = c.command(ctx, line)
-	} else {
-		err = c.agent.Run(ctx, strings.TrimSpace(line+c.mentioned(ctx, line)+"\n\n"+piped)).Err
-	}
-	switch {
-	case alive.Err() != nil:
-		return errTerminated
-	case err != nil && ctx.Err() != nil:
-		return errors.New("interrupted")
-	}
-	return errors.Join(err, c.log.Err())
-}
-
-// mentioned returns the files that a request names with @, read as the model's own call would read them.
-func (c *Chat) mentioned(ctx context.Context, line string) string {
-	var text strings.Builder
-	done := map[string]bool{}
-	for _, name := range mentions(line) {
-		if done[name] {
-			continue
-		}
-		done[name] = true
-		call := model.ToolCall{ID: "mention", Name: permission.ReadTool, Arguments: pathArgument(name)}
-		if result := c.tools.Dispatch(ctx, c.agent.Scope(), []model.ToolCall{call}, 1)[0]; !result.IsError {
-			fmt.Fprintf(&text, "\n\nThe file %s:\n%s", name, result.Content)
-		}
-	}
-	return text.String()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"coding-agent/internal/agent/permission"
+	"coding-agent/internal/agent/prompt"
 )
 
 type command struct {
@@ -56,14 +57,30 @@ func (c *Chat) help() {
 	c.screen.say("@path adds a file, and Tab completes. Ctrl-C ends a turn; exit, quit and Ctrl-D leave.")
 }
 
+func planNews(on bool) string {
+	if on {
+		return "Plan mode is on: nothing is changed or run."
+	}
+	return "Plan mode is off."
+}
+
 func (c *Chat) plan() {
 	c.tools.SetPlanning(!c.tools.Planning())
-	news := "Plan mode is off."
-	if c.tools.Planning() {
-		news = "Plan mode is on: nothing is changed or run."
+	c.screen.say("%s", planNews(c.tools.Planning()))
+}
+
+// tellPlanning comes before a request. The history may be wrong about the mode after a summary, /clear or --resume.
+func (c *Chat) tellPlanning() {
+	on, inHistory := c.tools.Planning(), false
+	for _, m := range c.agent.History() {
+		if m.Text == prompt.Note(planNews(!inHistory)).Text {
+			inHistory = !inHistory
+		}
 	}
-	c.agent.Note(news)
-	c.screen.say("%s", news)
+	if on != inHistory || on != c.toldPlanning {
+		c.agent.Note(planNews(on))
+		c.toldPlanning = on
+	}
 }
 
 func (c *Chat) undo(context.Context, string) error {

@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path"
 	"strings"
@@ -110,42 +109,4 @@ func (c *Chat) complete(before string) (word string, choices []string) {
 		choices = append(choices, "@"+name)
 	}
 	return before[at:], choices
-}
-
-// mentions finds each @path that exists. Punctuation may follow it, and so may Chinese without a space.
-func mentions(line string) (names []string) {
-	const longestPath = 1024
-	for word := range strings.FieldsSeq(line) {
-		parts := strings.Split(word, "@")
-		for i, rest := range parts[1:] {
-			if before := parts[i]; before != "" && isASCIIWord(rune(before[len(before)-1])) || len(rest) > longestPath {
-				continue
-			}
-			if name := existingStart([]rune(rest)); name != "" {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-func existingStart(text []rune) string {
-	for end := len(text); end > 0; end-- {
-		if end < len(text) && (isASCIIWord(text[end]) || text[end] == '.' && end+1 < len(text) && isASCIIWord(text[end+1])) {
-			continue
-		}
-		if info, err := os.Stat(string(text[:end])); err == nil && !info.IsDir() {
-			return string(text[:end])
-		}
-	}
-	return ""
-}
-
-func isASCIIWord(r rune) bool {
-	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-')
-}
-
-func pathArgument(name string) string {
-	data, _ := json.Marshal(map[string]string{"path": name}) // text always encodes
-	return string(data)
 }

@@ -2,6 +2,7 @@
 package memory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,9 +28,10 @@ type File struct {
 // Load returns ~/.claude/CLAUDE.md, then each AGENTS.md and CLAUDE.md from the
 // repository's root down to dir, so that the nearest comes last. Outside a
 // repository it looks in dir alone. Each problem is a file that was left out.
-func Load(dir, home string) (files []File, problems []error) {
-	add := func(path, root string) {
-		text, err := read(path, root)
+// withholds gives the reason, if there is one, why a project's file may not be sent to the model.
+func Load(dir, home string, withholds func(path string) error) (files []File, problems []error) {
+	add := func(path string, judge func(path, target string) error) {
+		text, err := read(path, judge)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
@@ -39,7 +41,7 @@ func Load(dir, home string) (files []File, problems []error) {
 		}
 	}
 	if home != "" {
-		add(filepath.Join(home, ".claude", "CLAUDE.md"), "")
+		add(filepath.Join(home, ".claude", "CLAUDE.md"), func(_, _ string) error { return nil }) // the user's own may lead anywhere
 	}
 	dir, err := realpath.Of(dir)
 	if err != nil {
@@ -47,8 +49,18 @@ func Load(dir, home string) (files []File, problems []error) {
 	}
 	folders := fromRoot(dir)
 	for _, folder := range folders {
-		add(filepath.Join(folder, "AGENTS.md"), folders[0])
-		add(filepath.Join(folder, "CLAUDE.md"), folders[0])
+		root := folders[0]
+		if sameFolder(root, home) { // kept in git for its dot files, and no project
+			root = folder
+		}
+		judge := func(path, target string) error {
+			if target != path && !mayLeadTo(root, target) {
+				return errors.New("it is a link out of the repository or to a private file; put the text in the file itself")
+			}
+			return cmp.Or(withholds(path), withholds(target))
+		}
+		add(filepath.Join(folder, "AGENTS.md"), judge)
+		add(filepath.Join(folder, "CLAUDE.md"), judge)
 	}
 	return files, problems
 }
@@ -66,14 +78,19 @@ func fromRoot(dir string) []string {
 	}
 }
 
-// read takes an empty root for a file of the user's own, which may lead anywhere.
-func read(path, root string) (string, error) {
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+func read(path string, judge func(path, target string) error) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
 	}
-	if root != "" && target != path && !mayLeadTo(root, target) {
-		return "", errors.New("it is a link out of the repository or to a private file; put the text in the file itself")
+	if err := judge(path, target); err != nil {
+		return "", err
 	}
 	if info, err := os.Stat(target); err != nil || !info.Mode().IsRegular() {
 		return "", errors.New("it is not a plain file")

@@ -75,6 +75,19 @@ func (p *Policy) read(path Path) Decision {
 	return p.byPath(ReadTool, path, true)
 }
 
+// Withholds says why a file may not go to the model unasked, or returns nil. Its
+// path is absolute, and may lie above the working folder, as an AGENTS.md may.
+func (p *Policy) Withholds(full string) error {
+	path, err := p.Resolve(full)
+	if err != nil {
+		path = Path{Name: p.relative(full), given: p.relative(full)}
+	}
+	if decision := p.read(path); decision.Verdict != Allow {
+		return errors.New(decision.Reason)
+	}
+	return nil
+}
+
 // Write judges the creation or change of a file. What cannot be read cannot be written.
 func (p *Policy) Write(name string) Decision {
 	path, err := p.Resolve(name)

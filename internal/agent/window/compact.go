@@ -57,18 +57,18 @@ func (s Split) summaryTokens() int { return min(max(s.limit/12, 256), 4000) }
 // Compact has the model summarise the old part, and returns the new history.
 // Thinking in the recent part stays, since some providers demand it; the client
 // drops it for one that finds its signatures void.
-func (s Split) Compact(ctx context.Context, m model.Model) ([]model.Message, error) {
+func (s Split) Compact(ctx context.Context, m model.Model, prompts prompt.Set) ([]model.Message, error) {
 	length := s.summaryTokens()
 	for room, tries := s.limit*6/10, 3; ; room, tries = room/2, tries-1 {
 		reply, err := m.Complete(ctx, model.Request{
-			System:    prompt.Render("summarise", length/2),
+			System:    prompts.Render("summarise", length/2),
 			Messages:  []model.Message{model.UserText(record(s.old, room))},
 			MaxTokens: length,
 		})
 		summary := strings.TrimSpace(reply.Message.Text)
 		switch {
 		case summary != "" && (err == nil || errors.Is(err, model.ErrTruncated)):
-			note := prompt.Note(prompt.Render("summary", clip(summary, length, "")))
+			note := prompt.Note(prompts.Render("summary", clip(summary, length, "")))
 			return slices.Concat(s.kept, []model.Message{note}, s.recent), nil
 		case err == nil:
 			err = &model.Error{Kind: model.ErrEmpty, Detail: "no summary came back"}

@@ -1,0 +1,68 @@
+package repl
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"coding-agent/internal/agent/permission"
+	"coding-agent/internal/model"
+)
+
+// mentioned returns the files that a request names with @, read as the model's own call would read them.
+func (c *Chat) mentioned(ctx context.Context, line string) string {
+	var text strings.Builder
+	done := map[string]bool{}
+	for _, name := range mentions(line) {
+		if done[name] {
+			continue
+		}
+		done[name] = true
+		call := model.ToolCall{ID: "mention", Name: permission.ReadTool, Arguments: pathArgument(name)}
+		if result := c.tools.Dispatch(ctx, c.agent.Scope(), []model.ToolCall{call}, 1)[0]; !result.IsError {
+			fmt.Fprintf(&text, "\n\nThe file %s:\n%s", name, result.Content)
+		}
+	}
+	return text.String()
+}
+
+// mentions finds each @path that exists. Punctuation may follow it, and so may Chinese without a space.
+func mentions(line string) (names []string) {
+	const longestPath = 1024
+	for word := range strings.FieldsSeq(line) {
+		parts := strings.Split(word, "@")
+		for i, rest := range parts[1:] {
+			if before := parts[i]; before != "" && isASCIIWord(rune(before[len(before)-1])) || len(rest) > longestPath {
+				continue
+			}
+			if name := existingStart([]rune(rest)); name != "" {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+func existingStart(text []rune) string {
+	for end := len(text); end > 0; end-- {
+		if end < len(text) && (isASCIIWord(text[end]) || text[end] == '.' && end+1 < len(text) && isASCIIWord(text[end+1])) {
+			continue
+		}
+		if info, err := os.Stat(string(text[:end])); err == nil && !info.IsDir() {
+			return string(text[:end])
+		}
+	}
+	return ""
+}
+
+func isASCIIWord(r rune) bool {
+	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-')
+}
+
+func pathArgument(name string) string {
+	data, _ := json.Marshal(map[string]string{"path": name}) // text always encodes
+	return string(data)
+}
