@@ -1,0 +1,109 @@
+package main
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"regexp"
+	"strings"
+)
+
+// describeAPI lists what packages export, one fact a line. Parameter names are left out, and a type of an
+// internal package goes by its bare name, so that either can change. Such a type is described where it is reachable.
+func describeAPI(packages ...*types.Package) []string {
+	d := &apiDescriber{seen: map[*types.TypeName]bool{}}
+	for _, p := range packages {
+		for _, name := range p.Scope().Names() {
+			if object := p.Scope().Lookup(name); object.Exported() {
+				d.object(qualify(p)+"."+name, object)
+			}
+		}
+	}
+	return d.facts
+}
+
+type apiDescriber struct {
+	facts []string
+	seen  map[*types.TypeName]bool
+}
+
+func qualify(p *types.Package) string {
+	if strings.Contains(p.Path(), "/internal/") {
+		return "internal"
+	}
+	return p.Name()
+}
+
+func (d *apiDescriber) add(format string, args ...any) {
+	d.facts = append(d.facts, strings.TrimSpace(fmt.Sprintf(format, args...)))
+}
+
+func (d *apiDescriber) object(name string, object types.Object) {
+	switch object := object.(type) {
+	case *types.Const:
+		d.add("const %s %s = %s", name, d.spell(object.Type()), object.Val().ExactString())
+	case *types.TypeName:
+		d.members(name, object.Type())
+	default:
+		d.add("%s %s", name, d.spell(object.Type()))
+	}
+}
+
+func (d *apiDescriber) members(name string, t types.Type) {
+	switch shape := t.Underlying().(type) {
+	case *types.Struct:
+		d.add("type %s struct", name)
+		for i := range shape.NumFields() {
+			if field := shape.Field(i); field.Exported() {
+				d.add("%s.%s %s", name, field.Name(), d.spell(field.Type()))
+				if key, _, _ := strings.Cut(reflect.StructTag(shape.Tag(i)).Get("json"), ","); key != "" {
+					d.add("%s.%s is %q in JSON", name, field.Name(), key)
+				}
+			}
+		}
+	case *types.Interface:
+		// One line, since a new method breaks those who implement it.
+		var methods []string
+		for method := range shape.Methods() {
+			methods = append(methods, method.Name()+" "+d.spell(method.Type()))
+		}
+		if !strings.HasPrefix(name, "internal.") {
+			d.add("type %s interface{%s}", name, strings.Join(methods, "; "))
+		}
+	default:
+		d.add("type %s %s", name, d.spell(shape))
+	}
+	for receiver, t := range map[string]types.Type{name: t, "*" + name: types.NewPointer(t)} {
+		for method := range types.NewMethodSet(t).Methods() {
+			if method.Obj().Exported() {
+				d.add("(%s).%s %s", receiver, method.Obj().Name(), d.spell(method.Type()))
+			}
+		}
+	}
+}
+
+var parameterName = regexp.MustCompile(`([(,] ?)\w+ `)
+
+func (d *apiDescriber) spell(t types.Type) string {
+	d.follow(t)
+	return parameterName.ReplaceAllString(types.TypeString(t, qualify), "$1")
+}
+
+// follow describes the internal types that t leads to, but for those of package code, which only our engines can make.
+func (d *apiDescriber) follow(t types.Type) {
+	switch t := t.(type) {
+	case *types.Named:
+		if name := t.Obj(); name.Pkg() != nil && qualify(name.Pkg()) == "internal" && name.Pkg().Name() != "code" && !d.seen[name] {
+			d.seen[name] = true
+			d.members("internal."+name.Name(), t)
+		}
+	case *types.Signature:
+		for _, tuple := range []*types.Tuple{t.Params(), t.Results()} {
+			for variable := range tuple.Variables() {
+				d.follow(variable.Type())
+			}
+		}
+	case interface{ Elem() types.Type }:
+		d.follow(t.Elem())
+	}
+}
