@@ -4,23 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/landlock-lsm/go-landlock/landlock"
-	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
-// oldestLandlock is the first version that can refuse to truncate a file.
-const oldestLandlock = 3
-
-// landlockRules travel to the helper as JSON.
-type landlockRules struct {
-	ReadDirs, ReadFiles, WriteDirs []string
-	// Unlisted folders can be read only by someone who knows a file's name.
-	Unlisted []string
-}
-
 func (s *Sandbox) landlockServes() error {
-	if version, err := ll.LandlockGetABIVersion(); err != nil || version < oldestLandlock {
+	if landlockVersion() < oldestLandlock {
 		return errors.New("it needs Linux 6.2 or later, with Landlock enabled")
 	}
 	if !s.cfg.Scratch {
@@ -49,24 +36,4 @@ func (s *Sandbox) landlockRules() *landlockRules {
 		r.Unlisted = []string{s.sharedCache}
 	}
 	return r
-}
-
-// enforce is strict: it fails rather than enforce less than it was asked to.
-func (r *landlockRules) enforce() error {
-	version, err := ll.LandlockGetABIVersion()
-	if err != nil {
-		return fmt.Errorf("asking for Landlock's version: %w", err)
-	}
-	config := landlock.V3
-	if version >= 6 {
-		config = landlock.V6
-	}
-	// The seccomp filter refuses every socket, which Landlock's own rules cannot.
-	return config.Restrict(
-		landlock.RODirs(r.ReadDirs...).IgnoreIfMissing(),
-		landlock.ROFiles(r.ReadFiles...).IgnoreIfMissing(),
-		landlock.PathAccess(ll.AccessFSReadFile, r.Unlisted...).IgnoreIfMissing(),
-		landlock.RWFiles("/dev/null"),
-		landlock.RWDirs(r.WriteDirs...).WithRefer(),
-	)
 }
