@@ -2,13 +2,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -29,20 +27,6 @@ const (
 
 // errFinding ends a command that has already reported its bad news, such as a failed response.
 var errFinding = errors.New("finding")
-
-// version is set by a release's build.
-var version string
-
-func releaseVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && isTag(info.Main.Version) {
-		return strings.TrimPrefix(info.Main.Version, "v")
-	}
-	return cmp.Or(version, "0.1.0")
-}
-
-func isTag(version string) bool {
-	return strings.HasPrefix(version, "v") && !strings.ContainsAny(version, "-+")
-}
 
 // process is one run of the program.
 type process struct {
@@ -76,6 +60,9 @@ func (p *process) run(args []string) (err error) {
 		}
 	}()
 	app := p.app()
+	if len(args) > 0 && args[0] == completeCommand {
+		return p.complete(app.Commands, args[1:])
+	}
 	if args, err = arrange(app.Commands, args); err != nil {
 		return err
 	}
@@ -91,7 +78,7 @@ func (p *process) run(args []string) (err error) {
 
 func (p *process) app() *cli.App {
 	commands := []*cli.Command{p.generateCommand(), p.updateCommand(), p.checkCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
-	commands = append(commands, p.clarifyCommand(), p.chatCommand(), p.sessionsCommand(), p.submitCommand(), p.mcpCommand(), p.scoreCommand())
+	commands = append(commands, p.clarifyCommand(), p.chatCommand(), p.sessionsCommand(), p.submitCommand(), p.mcpCommand(), p.scoreCommand(), p.completionCommand())
 	for _, command := range commands {
 		command.HideHelpCommand = true
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError(command.Name, "%v", err) }
