@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"coding-agent/cmd/internal/repl"
 	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/prompt"
+	"coding-agent/internal/agent/web"
 )
 
 // ruleList takes a flag many times. The library's own list would split a rule at its commas.
@@ -102,6 +104,7 @@ func (p *process) chatConfig(c *cli.Context) (repl.Config, error) {
 		Client: client, Window: s.settings.Window(), Limits: s.settings.AgentLimits(), NoSandbox: c.Bool("no-sandbox"),
 		Permissions: permission.Config{Dir: ".", Mode: permission.Mode(c.String("permission-mode")), Rules: rules, Home: home, Private: []string{filepath.Dir(sessions)}},
 		System:      c.String("system"), Sessions: sessions, Resume: c.String("resume"), Prompts: prompts,
+		Web:       web.Config{SearchKey: s.sources.SearchKey(), Proxy: http.ProxyFromEnvironment},
 		Generator: repl.Generator{Handle: s.handler(), Inspect: s.outline},
 	}, err
 }

@@ -18,6 +18,7 @@ import (
 	"coding-agent/internal/agent/shell"
 	"coding-agent/internal/agent/tool"
 	"coding-agent/internal/agent/transcript"
+	"coding-agent/internal/agent/web"
 	"coding-agent/internal/model"
 	"coding-agent/internal/sandbox"
 )
@@ -30,6 +31,7 @@ type Config struct {
 	Permissions permission.Config
 	NoSandbox   bool
 	Prompts     prompt.Set
+	Web         web.Config
 	// System adds to the prompt, Sessions is the transcripts' folder, and Resume names one of them.
 	System, Sessions, Resume string
 	Generator                Generator
@@ -87,7 +89,7 @@ func (c *Chat) confine(ctx context.Context, cfg Config) (err error) {
 	if c.policy, err = permission.New(cfg.Permissions); err != nil {
 		return err
 	}
-	box := sandbox.Config{Dir: c.policy.Dir(), Environ: os.Environ(), Secrets: []string{cfg.Client.APIKey},
+	box := sandbox.Config{Dir: c.policy.Dir(), Environ: os.Environ(), Secrets: []string{cfg.Client.APIKey, cfg.Web.SearchKey},
 		Disabled: cfg.NoSandbox || c.policy.Mode() == permission.Danger}
 	box.Hidden, box.ReadOnly = c.policy.Confinement()
 	if c.box, err = sandbox.New(ctx, box); errors.Is(err, sandbox.ErrUnavailable) {
@@ -110,7 +112,9 @@ func (c *Chat) equip(cfg Config, history []model.Message) {
 	}
 	generator := generatorTools{cfg.Generator, c.policy, c.folder}
 	c.tools = tool.NewRegistry(c.policy.Gate(ask), slices.Concat(c.folder.Tools(), generator.tools(), []tool.Tool{shell.Tool(c.box)})...)
+	c.tools.Add(web.Tools(cfg.Web, c.policy)...)
 	c.tools.Use(hideKey(cfg.Client.APIKey))
+	c.tools.Use(hideKey(cfg.Web.SearchKey))
 }
 
 func (c *Chat) system(cfg Config) string {
@@ -126,6 +130,9 @@ func (c *Chat) system(cfg Config) string {
 func (c *Chat) checkRules() error {
 	rules := c.policy.Rules()
 	for _, rule := range slices.Concat(rules.Allow, rules.Ask, rules.Deny) {
+		if rule.Tool == permission.SearchTool {
+			continue // a team's rule holds for those who have no key, too
+		}
 		if !strings.HasSuffix(rule.Tool, "*") && !slices.ContainsFunc(c.tools.Tools(), func(t tool.Tool) bool { return t.Name == rule.Tool }) {
 			return fmt.Errorf("the rule %s names no tool; /tools lists them", rule)
 		}

@@ -30,6 +30,9 @@ func (p *Policy) Judge(call tool.Call, action tool.Action) Decision {
 	if p.cfg.Mode == ReadOnly && !call.ReadOnly {
 		return readOnlyMode()
 	}
+	if remote, ok := action.Detail.(Remote); ok {
+		return p.Reach(call.Tool, action.Subject, remote)
+	}
 	needs, known := action.Detail.(Needs)
 	if known && needs.Shell != "" {
 		return p.Shell(needs.Shell)

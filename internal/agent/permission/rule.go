@@ -44,6 +44,8 @@ func ParseRule(text string) (Rule, error) {
 		rule.specifier = ""
 	case rule.Tool == ShellTool:
 		err = rule.parseCommand()
+	case rule.Tool == FetchTool:
+		err = rule.parseSite()
 	case (rule.Tool == ReadTool || rule.Tool == WriteTool) && !doublestar.ValidatePattern(filepath.ToSlash(rule.specifier)):
 		err = errors.New("its pattern has a bracket or a brace that is not closed")
 	}
@@ -85,6 +87,10 @@ func family(tool string) string {
 		return WriteTool
 	case ShellTool:
 		return ShellTool
+	case "webfetch":
+		return FetchTool
+	case "websearch":
+		return SearchTool
 	}
 	return tool
 }

@@ -116,9 +116,13 @@ func (c *converter) write(f *flow, n *node) {
 	case "table":
 		c.table(f, n)
 	case "img":
-		f.put(around("!", c.link(oneLine(n.attr("alt")), n.attr("src")), ""))
+		f.put(around("!", link(oneLine(n.attr("alt")), c.resolve(n.attr("src"))), ""))
 	case "a", "b", "strong", "i", "em", "del", "s", "code", "kbd", "tt", "sup":
-		f.inline(c.span(n), n.plain())
+		if text := c.span(n); strings.Contains(text, "\n\n") {
+			f.block(text, "\n\n")
+		} else {
+			f.inline(text, n.plain())
+		}
 	default:
 		if oneOf(n.tag, blockTags) {
 			f.separate("\n\n")
@@ -143,14 +147,14 @@ func (c *converter) span(n *node) string {
 		}
 		return around("`", code, "`")
 	}
-	text := c.content(n)
+	text, target := c.content(n), c.resolve(n.attr("href"))
 	switch {
 	case strings.Contains(text, "\n\n"): // no mark can span blocks
-		return around("\n\n", text+around("\n\n<", c.resolve(n.attr("href")), ">"), "\n\n")
-	case n.tag == "a" && c.resolve(n.attr("href")) == "":
+		return text + around("\n\n<", target, ">")
+	case n.tag == "a" && target == "":
 		return strings.Trim(text, "¶")
 	case n.tag == "a":
-		return c.link(oneLine(text), n.attr("href"))
+		return link(oneLine(text), target)
 	case n.tag == "sup":
 		return around("^", text, "")
 	case n.tag == "b", n.tag == "strong":
@@ -161,8 +165,8 @@ func (c *converter) span(n *node) string {
 	return around("*", text, "*")
 }
 
-func (c *converter) link(text, reference string) string {
-	return around("[", text, "]"+around("(", c.resolve(reference), ")"))
+func link(text, target string) string {
+	return around("[", text, "]"+around("(", target, ")"))
 }
 
 // resolve returns nothing for a link that leads nowhere new, or to a script or inline data.
