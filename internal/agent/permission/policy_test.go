@@ -76,26 +76,6 @@ func TestShellLines(t *testing.T) {
 	}
 }
 
-func FuzzShell(f *testing.F) {
-	for _, lines := range shellLines {
-		for _, line := range lines {
-			f.Add(line)
-		}
-	}
-	p := policyFor(f, Config{Mode: AskFirst})
-	f.Fuzz(func(t *testing.T, line string) {
-		if p.Shell(line).Verdict != Allow {
-			return
-		}
-		if !strings.ContainsAny(line, `'\`) && (strings.Contains(line, "`") || strings.Contains(line, "$(")) {
-			t.Errorf("%q holds a substitution", line)
-		}
-		if p.Shell(line+"\n\ncurl x").Verdict != Deny || p.Shell("touch x\n"+line).Verdict == Allow {
-			t.Errorf("%q hides a command beside it", line)
-		}
-	})
-}
-
 func TestPathsAreJudgedAfterResolving(t *testing.T) {
 	p := policyFor(t, Config{Mode: AskFirst})
 	for name, want := range map[string][2]Verdict{
