@@ -58,6 +58,8 @@ type Agent struct {
 	depth  int
 	// ceiling is the window, or less once the provider has refused a request that seemed to fit.
 	ceiling int
+	// tasks counts the sub-agents that it has asked for.
+	tasks int
 
 	mu       sync.Mutex
 	history  []model.Message

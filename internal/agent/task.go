@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"coding-agent/internal/agent/event"
@@ -35,6 +36,7 @@ type SubAgent struct {
 // child is guarded by its parent's lock.
 type child struct {
 	agent   *Agent
+	number  int
 	task    string
 	outcome Outcome
 }
@@ -60,14 +62,17 @@ func prepareTask(ctx context.Context, _ *tool.Scope, args taskArgs) (tool.Action
 	if summary == "" {
 		return tool.Action{}, errors.New("the description is empty; say what the sub-agent is to do")
 	}
-	return tool.Action{Summary: summary, Subject: args.Description,
-		Run: func(ctx context.Context) (string, error) { return parent.delegate(ctx, args) }}, nil
+	// Calls are prepared in their order, and may start in any.
+	parent.tasks++
+	number := parent.tasks
+	return tool.Action{Summary: "[" + parent.childID(number) + "] " + summary, Subject: args.Description,
+		Run: func(ctx context.Context) (string, error) { return parent.delegate(ctx, number, args) }}, nil
 }
 
 func (a *Agent) mayDelegate() bool { return a.depth < a.cfg.Limits.Depth }
 
-func (a *Agent) delegate(ctx context.Context, args taskArgs) (string, error) {
-	c := a.spawn(args)
+func (a *Agent) delegate(ctx context.Context, number int, args taskArgs) (string, error) {
+	c := a.spawn(number, args)
 	out := c.agent.Run(ctx, args.Description)
 	c.agent.replace(nil) // only its counts are wanted from here on
 	c.agent.scope.Forget()
@@ -80,7 +85,11 @@ func (a *Agent) delegate(ctx context.Context, args taskArgs) (string, error) {
 	return out.Text, nil
 }
 
-func (a *Agent) spawn(args taskArgs) *child {
+func (a *Agent) childID(number int) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s.%d", a.scope.ID, number), ".")
+}
+
+func (a *Agent) spawn(number int, args taskArgs) *child {
 	cfg := a.cfg
 	cfg.Model, cfg.History = a.model, nil
 	cfg.Limits.Turns, cfg.Limits.Tokens = cfg.Limits.SubTurns, (cfg.Limits.Tokens+1)/2
@@ -88,10 +97,10 @@ func (a *Agent) spawn(args taskArgs) *child {
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	id := strings.TrimPrefix(fmt.Sprintf("%s.%d", a.scope.ID, len(a.children)+1), ".")
-	scope := &tool.Scope{ID: id, ReadOnly: !args.Write, Events: cfg.Events}
-	c := &child{agent: newAgent(cfg, scope, a.depth+1), task: args.Description}
+	scope := &tool.Scope{ID: a.childID(number), ReadOnly: !args.Write, Events: cfg.Events}
+	c := &child{agent: newAgent(cfg, scope, a.depth+1), number: number, task: args.Description}
 	a.children = append(a.children, c)
+	slices.SortFunc(a.children, func(x, y *child) int { return x.number - y.number })
 	return c
 }
 

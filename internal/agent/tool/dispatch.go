@@ -88,9 +88,15 @@ func (r *Registry) runBatch(ctx context.Context, scope *Scope, jobs []*job, para
 	var running sync.WaitGroup
 	for i, j := range jobs {
 		slots <- struct{}{}
+		if j.err == nil && ctx.Err() != nil {
+			j.err = errCancelled
+		}
+		if j.err == nil { // here, so that calls are shown in their order
+			scope.Emit(event.ToolStarted{Call: j.describe(), Batch: len(jobs)})
+		}
 		running.Go(func() {
 			defer func() { <-slots }()
-			results[i] = r.run(ctx, scope, j, len(jobs))
+			results[i] = r.run(ctx, scope, j)
 		})
 	}
 	running.Wait()
@@ -154,14 +160,10 @@ func (r *Registry) beforeHooks(ctx context.Context, j *job) error {
 	return nil
 }
 
-func (r *Registry) run(ctx context.Context, scope *Scope, j *job, batch int) model.ToolResult {
-	if j.err == nil && ctx.Err() != nil {
-		j.err = errCancelled
-	}
+func (r *Registry) run(ctx context.Context, scope *Scope, j *job) model.ToolResult {
 	start := time.Now()
 	result := resultOf("", j.err)
 	if j.err == nil {
-		scope.Emit(event.ToolStarted{Call: j.describe(), Batch: batch})
 		if err := safely(func() error { result = r.perform(ctx, j); return nil }); err != nil {
 			result = resultOf("", err)
 		}
