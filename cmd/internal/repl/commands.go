@@ -9,6 +9,7 @@ import (
 
 	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/prompt"
+	"coding-agent/internal/model"
 )
 
 type command struct {
@@ -73,7 +74,7 @@ func (c *Chat) plan() {
 func (c *Chat) tellPlanning() {
 	on, inHistory := c.tools.Planning(), false
 	for _, m := range c.agent.History() {
-		if m.Text == prompt.Note(planNews(!inHistory)).Text {
+		if text, isNote := prompt.NoteText(m); isNote && text == planNews(!inHistory) {
 			inHistory = !inHistory
 		}
 	}
@@ -125,19 +126,26 @@ func (c *Chat) history(_ context.Context, argument string) error {
 	if err != nil || n < 1 {
 		return fmt.Errorf("%q is no number of messages; write it as /history 5", argument)
 	}
-	messages := c.agent.History()
+	lines := lastMessages(c.agent.History(), n)
+	c.screen.say("%s", cmp.Or(strings.Join(lines, "\n"), "There are no messages yet."))
+	return nil
+}
+
+func lastMessages(messages []model.Message, n int) (lines []string) {
 	for _, m := range messages[max(len(messages)-n, 0):] {
-		if m.Text != "" {
-			c.screen.say("%s: %s", m.Role, brief(m.Text))
+		if text, isNote := prompt.NoteText(m); isNote {
+			lines = append(lines, "note: "+brief(text))
+		} else if m.Text != "" {
+			lines = append(lines, string(m.Role)+": "+brief(m.Text))
 		}
 		for _, call := range m.Calls {
-			c.screen.say("call: %s %s", call.Name, brief(call.Arguments))
+			lines = append(lines, "call: "+call.Name+" "+brief(call.Arguments))
 		}
 		for _, result := range m.Results {
-			c.screen.say("result: %s", brief(result.Content))
+			lines = append(lines, "result: "+brief(result.Content))
 		}
 	}
-	return nil
+	return lines
 }
 
 func (c *Chat) agents() {

@@ -2,111 +2,143 @@ package repl
 
 import (
 	"context"
+	"fmt"
 	"os"
-	"path"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/reeflective/readline"
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
-	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/prompt"
-	"coding-agent/internal/agent/tool"
 	"coding-agent/internal/model"
 	"coding-agent/internal/termsafe"
 )
 
 var errInterrupt = readline.ErrInterrupt
 
-// Interactive reports whether there is a person to ask.
-func Interactive() bool {
-	return isTerminal(os.Stdin) && isTerminal(os.Stdout) && isTerminal(os.Stderr)
+// completer returns the word that ends a text, and the words that it may become.
+type completer func(before string) (word string, choices []string)
+
+// editor reads requests, with history and completion on a terminal that can show them.
+type editor struct {
+	keyboard
+	// shell is nil on any other.
+	shell *readline.Shell
+	// label is the prompt, and rows how many the line took, beyond its first, when it was last drawn.
+	label string
+	rows  int
 }
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) } //nolint:gosec // a descriptor fits
-
-// editor has a second shell, so that answers stay out of the history.
-type editor struct{ requests, answers *readline.Shell }
-
-func newEditor(complete func(before string) (word string, choices []string), history []model.Message) *editor {
-	e := &editor{readline.NewShell(), readline.NewShell()}
-	_ = e.requests.Config.Set("enable-bracketed-paste", true)
-	for name, value := range map[string]bool{"convert-meta": false, "input-meta": true, "output-meta": true} {
-		_ = e.requests.Config.Set(name, value)
+func newEditor(complete completer, history []model.Message) *editor {
+	e := &editor{shell: readline.NewShell()}
+	for name, value := range map[string]bool{"enable-bracketed-paste": true, "convert-meta": false, "input-meta": true, "output-meta": true} {
+		_ = e.shell.Config.Set(name, value)
 	}
 	earlier := readline.NewInMemoryHistory()
 	for _, m := range history {
-		if line, _, _ := strings.Cut(m.Text, "\n\nThe file "); prompt.IsRequest(m) {
+		if line, _, _ := strings.Cut(m.Text, mentionHeading); prompt.IsRequest(m) {
 			_, _ = earlier.Write(termsafe.Text(line))
 		}
 	}
-	e.requests.History.Add("requests", earlier)
-	e.requests.Completer = func(line []rune, cursor int) readline.Completions {
-		word, choices := complete(string(line[:cursor]))
-		completions := readline.CompleteValues(choices...).NoSpace('/')
-		completions.PREFIX = word
-		return completions
-	}
+	e.shell.History.Add("requests", earlier)
+	// The library's own two commands mix up bytes, characters and columns, which garbles all but ASCII.
+	insertASCII := e.shell.Keymap.Commands()["self-insert"]
+	e.shell.Keymap.Register(map[string]func(){
+		"self-insert": func() { e.insertKey(insertASCII) },
+		"complete":    func() { e.complete(complete) },
+	})
+	e.shell.Prompt.Primary(func() string { return e.label })
+	e.shell.Hint.SetProvider(func(line []rune, _ int) []rune { // called before each drawing
+		_ = e.shell.Config.Set("cursor-position-probe", e.mayNeedRoom(string(line)))
+		return nil
+	})
 	return e
 }
 
-func (e *editor) request(planning bool) (string, error) {
-	label := "> "
-	if planning {
-		label = "plan> "
+// mayNeedRoom reports whether the line may have taken another row. Only then is the library let
+// ask where the cursor is, because it loses any keys that arrive together with the answer.
+func (e *editor) mayNeedRoom(text string) bool {
+	columns, _, err := term.GetSize(descriptor(os.Stdout))
+	if err != nil || columns == 0 {
+		return true
 	}
-	e.requests.Prompt.Primary(func() string { return label })
-	return e.requests.Readline()
+	before, unsure := e.rows, strings.Contains(text, "\t")
+	e.rows = -1
+	for line := range strings.SplitSeq(text, "\n") {
+		width := len(e.label) + uniseg.StringWidth(line)
+		e.rows += 1 + width/columns
+		// A wide character that does not fit leaves a gap at the end of its row.
+		unsure = unsure || (width+1+width/columns)/columns > width/columns
+	}
+	return unsure || e.rows != before
 }
 
-// confirm wants Enter after the answer, so that a word typed ahead cannot allow anything.
-func (c *Chat) confirm(_ context.Context, call tool.Call, action tool.Action, why permission.Decision) permission.Answer {
-	defer c.screen.question(call, action, why)()
-	label := "Allow? [y/n] "
-	if why.Always != nil {
-		label = "Allow? [y/n/a] "
+func (e *editor) insertKey(insertASCII func()) {
+	key := e.shell.Keys.Caller()
+	if len(key) == 1 && key[0] < utf8.RuneSelf || len(key) == 0 || key[0] < ' ' {
+		insertASCII()
+		return
 	}
-	c.editor.answers.Prompt.Primary(func() string { return label })
-	for {
-		line, err := c.editor.answers.Readline()
-		switch line = strings.ToLower(strings.TrimSpace(line)); {
-		case err != nil:
-			c.cancel()
-			return permission.No
-		case line == "y" || line == "yes":
-			return permission.Yes
-		case line == "n" || line == "no":
-			return permission.No
-		case why.Always != nil && (line == "a" || line == "always"):
-			return permission.Always
-		}
-	}
+	e.shell.History.SkipSave()
+	e.shell.Cursor().InsertAt(key...)
 }
 
-// complete offers commands at the start of a line, and after @ the paths that may be read.
-func (c *Chat) complete(before string) (word string, choices []string) {
-	if strings.HasPrefix(before, "/") && !strings.Contains(before, " ") {
-		for _, command := range c.commands() {
-			choices = append(choices, command.name)
-		}
-		return before, choices
+// complete types what all the choices have in common, or else lists them.
+func (e *editor) complete(complete completer) {
+	const mostListed = 40
+	word, choices := complete(string((*e.shell.Line())[:e.shell.Cursor().Pos()]))
+	if len(choices) == 0 {
+		return
 	}
-	at := strings.LastIndexByte(before, '@')
-	if at < 0 || strings.ContainsFunc(before[at:], unicode.IsSpace) {
-		return "", nil
+	if more := strings.TrimPrefix(commonStart(choices), word); more != "" {
+		e.shell.Cursor().InsertAt([]rune(more)...)
+		return
 	}
-	dir, _ := path.Split(before[at+1:])
-	entries, _ := os.ReadDir("./" + dir)
-	for _, entry := range entries {
-		name := dir + entry.Name()
-		if name != termsafe.Text(name) || strings.ContainsFunc(name, unicode.IsSpace) || c.policy.Read(name).Verdict == permission.Deny {
-			continue
-		}
-		if entry.IsDir() {
-			name += "/"
-		}
-		choices = append(choices, "@"+name)
+	if len(choices) > mostListed {
+		choices = append(choices[:mostListed], fmt.Sprintf("and %d more", len(choices)-mostListed))
 	}
-	return before[at:], choices
+	e.shell.Hint.SetTemporary(strings.Join(choices, "  "))
+}
+
+// begin gives up line editing on a terminal that the library would wait for in vain.
+func (e *editor) begin() {
+	if os.Getenv("TERM") == "dumb" || !e.reportsCursor() {
+		e.shell = nil
+		return
+	}
+	e.shell.Keys.Feed(false, []rune(e.pending)...)
+	e.pending = ""
+}
+
+// request returns when a line is entered, or ctx ends.
+func (e *editor) request(ctx context.Context, label string) (string, error) {
+	if e.shell == nil {
+		return e.line(ctx, label)
+	}
+	cooked, err := term.GetState(descriptor(os.Stdin))
+	if err != nil {
+		return "", err
+	}
+	e.label, e.rows = label, 0
+	const freeTheRowBelow = "\n\x1b[A"
+	fmt.Fprint(os.Stdout, freeTheRowBelow)
+	var line string
+	var lineErr error
+	entered := make(chan struct{})
+	go func() {
+		defer close(entered)
+		line, lineErr = e.shell.Readline()
+	}()
+	select {
+	case <-entered:
+		return line, lineErr
+	case <-ctx.Done():
+		// The library cannot be stopped, and the program is about to end.
+		const endBracketedPaste = "\x1b[?2004l"
+		_ = term.Restore(descriptor(os.Stdin), cooked)
+		fmt.Fprintln(os.Stdout, endBracketedPaste)
+		return "", ctx.Err()
+	}
 }

@@ -12,6 +12,8 @@ import (
 	"coding-agent/internal/model"
 )
 
+const mentionHeading = "\n\nThe file "
+
 // mentioned returns the files that a request names with @, read as the model's own call would read them.
 func (c *Chat) mentioned(ctx context.Context, line string) string {
 	var text strings.Builder
@@ -23,24 +25,23 @@ func (c *Chat) mentioned(ctx context.Context, line string) string {
 		done[name] = true
 		call := model.ToolCall{ID: "mention", Name: permission.ReadTool, Arguments: pathArgument(name)}
 		if result := c.tools.Dispatch(ctx, c.agent.Scope(), []model.ToolCall{call}, 1)[0]; !result.IsError {
-			fmt.Fprintf(&text, "\n\nThe file %s:\n%s", name, result.Content)
+			fmt.Fprintf(&text, "%s%s:\n%s", mentionHeading, name, result.Content)
 		}
 	}
 	return text.String()
 }
 
-// mentions finds each @path that exists. Punctuation may follow it, and so may Chinese without a space.
-func mentions(line string) (names []string) {
-	const longestPath = 1024
-	for word := range strings.FieldsSeq(line) {
-		parts := strings.Split(word, "@")
-		for i, rest := range parts[1:] {
-			if before := parts[i]; before != "" && isASCIIWord(rune(before[len(before)-1])) || len(rest) > longestPath {
-				continue
-			}
-			if name := existingStart([]rune(rest)); name != "" {
-				names = append(names, name)
-			}
+// mentions finds the longest path that exists after each @. It may hold spaces,
+// and punctuation or Chinese may follow it without one.
+func mentions(text string) (names []string) {
+	const longestPath = 300
+	for at := range len(text) {
+		if text[at] != '@' || at > 0 && isASCIIWord(rune(text[at-1])) {
+			continue
+		}
+		rest, _, _ := strings.Cut(text[at+1:min(at+1+longestPath, len(text))], "\n")
+		if name := existingStart([]rune(rest)); name != "" {
+			names = append(names, name)
 		}
 	}
 	return names

@@ -27,13 +27,13 @@ type screen struct {
 	// live says that stderr is a terminal that takes escape sequences.
 	live, colour                bool
 	midLine, spinning, streamed bool
-	// previewed is the call whose diff the user has just seen.
-	previewed string
+	// previewed holds the unfinished calls, by agent and ID, that the user has been asked about.
+	previewed map[string]bool
 }
 
 func newScreen() *screen {
 	live := isTerminal(os.Stderr) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
-	return &screen{live: live, colour: live && os.Getenv("NO_COLOR") == ""}
+	return &screen{live: live, colour: live && os.Getenv("NO_COLOR") == "", previewed: map[string]bool{}}
 }
 
 func (s *screen) write(to *os.File, style, text string) {
@@ -101,6 +101,8 @@ func (s *screen) spin() (stop func()) {
 	return func() {
 		close(done)
 		running.Wait()
+		s.mu.Lock()
+		defer s.mu.Unlock()
 		s.endLine()
 		s.write(os.Stderr, plain, "")
 	}
@@ -134,11 +136,12 @@ func (s *screen) show(agent string, e event.Event) {
 		}
 		s.endLine()
 	case event.ToolStarted:
-		if e.ID != s.previewed {
+		if !s.previewed[agent+" "+e.ID] {
 			s.line(bold, indent+"● "+e.Tool+" "+brief(e.Summary))
 			s.diff(indent, e.Preview, shownDiffLines)
 		}
 	case event.ToolFinished:
+		delete(s.previewed, agent+" "+e.ID)
 		s.result(indent, e)
 	case event.Compacted:
 		s.line(dim, fmt.Sprintf("%sSummarised the conversation, from %d to %d tokens.", indent, e.Before, e.After))
@@ -161,7 +164,7 @@ func (s *screen) result(indent string, e event.ToolFinished) {
 	}
 	switch {
 	case !e.Ran:
-		s.line(red, indent+"✗ "+brief(e.Tool+" "+e.Summary)+": "+e.Output)
+		s.line(red, indent+"✗ "+brief(strings.TrimSpace(e.Tool+" "+e.Summary))+": "+refusal(e.Output))
 	case e.Tool == permission.ReadTool && !e.IsError:
 	case e.ReadOnly:
 		s.line(style, indent+"  └ "+brief(cmp.Or(e.Summary, e.Tool))+": "+brief(e.Output))
@@ -173,6 +176,18 @@ func (s *screen) result(indent string, e event.ToolFinished) {
 			s.line(style, indent+"  "+brief(line))
 		}
 	}
+}
+
+// refusal gives the cause alone, since the advice that follows it is meant for the model.
+func refusal(output string) string {
+	cause := strings.TrimPrefix(output, "Error: ")
+	if at := strings.LastIndex(cause, "; "); at >= 0 {
+		cause = cause[:at]
+	}
+	if strings.HasSuffix(cause, permission.NobodyToAsk) {
+		cause += "; see --allow and --permission-mode"
+	}
+	return cause
 }
 
 // brief is the start of a text, on one line.
@@ -209,6 +224,6 @@ func (s *screen) question(call tool.Call, action tool.Action, why permission.Dec
 		reason += " a allows " + permission.Spell(why.Always) + " until you leave."
 	}
 	s.line(yellow, reason)
-	s.previewed = call.ID
+	s.previewed[call.Agent+" "+call.ID] = true
 	return s.mu.Unlock
 }

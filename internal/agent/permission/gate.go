@@ -47,6 +47,9 @@ func (p *Policy) Judge(call tool.Call, action tool.Action) Decision {
 	return decision
 }
 
+// NobodyToAsk is part of the reason when a question has to be a refusal.
+const NobodyToAsk = "there is no terminal at which to ask"
+
 // Gate is the policy as a registry's gate. With no ask, a question is a refusal.
 func (p *Policy) Gate(ask Asker) tool.Gate {
 	return tool.GateFunc(func(ctx context.Context, call tool.Call, action tool.Action) tool.Decision {
@@ -55,9 +58,12 @@ func (p *Policy) Gate(ask Asker) tool.Gate {
 			return tool.Decision{Allowed: decision.Verdict == Allow, Reason: decision.Reason}
 		}
 		if ask == nil {
-			return tool.Decision{Reason: decision.Reason + ", and there is no terminal at which to ask; do without it, or tell the user what to allow"}
+			return tool.Decision{Reason: decision.Reason + ", and " + NobodyToAsk + "; do without it, or tell the user what to allow"}
 		}
 		answer := ask(ctx, call, action, decision)
+		if answer == No && ctx.Err() != nil {
+			return tool.Decision{Reason: "the user interrupted"}
+		}
 		if answer == No {
 			return tool.Decision{Reason: "the user said no; do not try it another way, but ask what they want"}
 		}

@@ -1,0 +1,33 @@
+//go:build unix
+
+package repl
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+// awaitInput reports whether a read would return at once. poll does not serve terminals on macOS.
+func awaitInput(most time.Duration) bool {
+	var stdin unix.FdSet
+	stdin.Set(descriptor(os.Stdin))
+	timeout := unix.NsecToTimeval(int64(most))
+	ready, err := unix.Select(descriptor(os.Stdin)+1, &stdin, nil, nil, &timeout)
+	return ready > 0 || err != nil && !errors.Is(err, unix.EINTR)
+}
+
+func discardInput() {
+	// Only in raw mode can half a line be read.
+	cooked, err := term.MakeRaw(descriptor(os.Stdin))
+	if err != nil {
+		return
+	}
+	for buffer := make([]byte, 4096); err == nil && awaitInput(0); {
+		_, err = os.Stdin.Read(buffer)
+	}
+	_ = term.Restore(descriptor(os.Stdin), cooked)
+}

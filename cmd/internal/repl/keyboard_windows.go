@@ -1,0 +1,13 @@
+package repl
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+// awaitInput leaves the waiting to the read, which Ctrl-C ends here.
+func awaitInput(time.Duration) bool { return true }
+
+func discardInput() { _ = windows.FlushConsoleInputBuffer(windows.Handle(os.Stdin.Fd())) }
