@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -47,7 +47,10 @@ func Run(args []string) int {
 	}
 	if err := p.out.flush(); err != nil {
 		status = exitFailure
-		p.log.linef("%s: cannot print the result: %v", program, err)
+		// Someone who pipes into head needs no telling.
+		if !errors.Is(err, syscall.EPIPE) || !term.IsTerminal(int(os.Stderr.Fd())) { //nolint:gosec // a descriptor fits
+			p.log.linef("%s: cannot print the result: %v", program, err)
+		}
 	}
 	_ = p.log.flush()
 	return status
@@ -126,9 +129,8 @@ func (p *process) fail(err error) {
 // interruptibly lets work clear up after Ctrl-C or SIGTERM. A second signal ends the process at once.
 // It must not cover reading stdin, which no context can interrupt.
 func interruptibly[T any](ctx context.Context, work func(context.Context) (T, error)) (T, error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop)
 	result, err := work(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted; nothing was written")
