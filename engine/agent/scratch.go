@@ -12,6 +12,7 @@ import (
 	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/internal/realpath"
+	"coding-agent/internal/tether"
 	"coding-agent/workspace"
 )
 
@@ -20,16 +21,17 @@ const maxAdded = 32 << 20
 
 // scratch is the folder in which the model works.
 type scratch struct {
-	dir   string
-	limit int64
+	dir     string
+	limit   int64
+	discard func() error
 }
 
 func newScratch(ctx context.Context, files []engine.File) (*scratch, error) {
-	dir, err := os.MkdirTemp("", "coding-agent-")
+	dir, discard, err := tether.TempDir("coding-agent-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch copy of the draft: %w; check TMPDIR", err)
 	}
-	s := &scratch{dir: dir, limit: maxAdded}
+	s := &scratch{dir: dir, limit: maxAdded, discard: discard}
 	for _, file := range files {
 		s.limit += int64(len(file.Content))
 	}
@@ -58,7 +60,7 @@ func (s *scratch) fill(ctx context.Context, files []engine.File) error {
 	return plan.Commit()
 }
 
-func (s *scratch) remove() { _ = os.RemoveAll(s.dir) }
+func (s *scratch) remove() { _ = s.discard() }
 
 // read returns the files that a draft may hold, and names the others. It follows no link.
 func (s *scratch) read() (files []engine.File, refused []string, err error) {

@@ -30,6 +30,9 @@ func (s *Sandbox) mounts() map[string]access {
 	if s.sharedCache != "" {
 		mounts[s.sharedCache] = readOnly
 	}
+	if within(s.cfg.Dir, s.private) { // TMPDIR is in the working folder
+		mounts[s.private] = hidden
+	}
 	for _, path := range s.writable() {
 		mounts[path] = readWrite
 	}

@@ -18,8 +18,8 @@
 // programs and libraries, the toolchains on PATH, Go's module cache and the
 // user's Go build cache. It has no network, so fetch modules beforehand. Its
 // environment is a short allow-list. It and all that it starts die when it
-// exits, times out or is cancelled. Memory, disk space and the number of
-// processes are not limited.
+// exits, times out or is cancelled, or when this program is killed. Memory, disk
+// space and the number of processes are not limited.
 //
 // With [Bubblewrap], nothing else of the machine exists for it, and it has a
 // loopback interface of its own. Inside the working folder, secrets files
@@ -33,8 +33,7 @@
 // what Landlock would let through: every socket, loopback included, changes of
 // mode, owner and time, and leaving the process group. A command can still learn
 // whether a path exists, and before Linux 6.12 it can signal the user's other
-// processes. If this program is killed outright, the command dies but its
-// children may not.
+// processes.
 //
 // [Unconfined], chosen only by Config.Disabled, keeps the clean environment,
 // the temporary folder, the timeout and the output cap, and protects nothing:

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"coding-agent/internal/tether"
 )
 
 // Defaults for the zero values of Command.
@@ -133,6 +135,7 @@ func execute(ctx context.Context, cmd *exec.Cmd, output, stdout io.Writer) error
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	defer tether.Group(cmd.Process)()
 	defer killGroup(cmd.Process)
 	defer context.AfterFunc(ctx, func() { killGroup(cmd.Process) })()
 	if err := cmd.Wait(); cmd.ProcessState == nil {

@@ -219,3 +219,16 @@ func TestPrivateCacheEntriesExpire(t *testing.T) {
 		t.Errorf("old entry: %+v", got)
 	}
 }
+
+func TestTheTemporaryFolderMayBeInsideTheProject(t *testing.T) {
+	open(t, Bubblewrap, Config{}) // only to learn that there is one
+	project, cache := t.TempDir(), t.TempDir()
+	t.Setenv("TMPDIR", project)
+	s, err := New(t.Context(), Config{Dir: project, CacheDir: cache, Environ: os.Environ()})
+	check(t, err)
+	if got := shell(t, s, `echo a >made && echo b >"$TMPDIR/t" && cat made "$TMPDIR/t"`); got.Output != "a\nb\n" {
+		t.Errorf("got %+v", got)
+	}
+	check(t, s.Close())
+	testenv.Tree{"made": "a\n"}.Expect(t, project)
+}

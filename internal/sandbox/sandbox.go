@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"coding-agent/internal/tether"
 )
 
 // Kind is a way of confining commands.
@@ -57,6 +58,7 @@ type Sandbox struct {
 	kind Kind
 	// private holds the temporary and home folders, and goes at Close.
 	private string
+	discard func() error
 	env     map[string]string
 	layout
 }
@@ -71,7 +73,7 @@ func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 		return nil, fmt.Errorf("cannot run commands in %q: %w", cfg.Dir, err)
 	}
 	cfg.Dir = dir
-	s := &Sandbox{cfg: cfg, kind: Unconfined}
+	s := &Sandbox{cfg: cfg, kind: Unconfined, discard: func() error { return nil }}
 	if err = s.makePrivateFolders(); err != nil {
 		err = fmt.Errorf("cannot make a temporary folder for commands: %w; check TMPDIR", err)
 	} else if s.env = s.cleanEnvironment(); !cfg.Disabled {
@@ -92,10 +94,11 @@ func (s *Sandbox) TempDir() string { return filepath.Join(s.private, "tmp") }
 func (s *Sandbox) homeDir() string { return filepath.Join(s.private, "home") }
 
 func (s *Sandbox) makePrivateFolders() error {
-	made, err := os.MkdirTemp("", "sandbox-")
+	made, discard, err := tether.TempDir("sandbox-")
 	if err != nil {
 		return err
 	}
+	s.discard = discard
 	if s.private, err = realPath(made); err != nil {
 		return err
 	}
@@ -106,19 +109,7 @@ func (s *Sandbox) makePrivateFolders() error {
 }
 
 // Close removes the private temporary and home folders.
-func (s *Sandbox) Close() error {
-	if os.RemoveAll(s.private) == nil {
-		return nil
-	}
-	// A command may have left folders that cannot be entered or changed.
-	_ = filepath.WalkDir(s.private, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) //nolint:gosec // a folder
-		}
-		return nil
-	})
-	return os.RemoveAll(s.private)
-}
+func (s *Sandbox) Close() error { return s.discard() }
 
 // IsSecret reports whether a file of this name is taken to hold credentials.
 func IsSecret(path string) bool {

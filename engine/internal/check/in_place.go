@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"coding-agent/internal/tether"
 	"coding-agent/protocol"
 )
 
@@ -34,11 +35,11 @@ func InPlace(ctx context.Context, dir, main string, changes map[string][]byte, d
 	if err != nil {
 		return protocol.Check{}, err
 	}
-	temp, err := os.MkdirTemp("", "coding-agent-")
+	temp, discard, err := tether.TempDir("coding-agent-")
 	if err != nil {
 		return skip(Build, "there is no temporary folder to write to"), nil //nolint:nilerr // reported as skipped
 	}
-	defer os.RemoveAll(temp)
+	defer func() { _ = discard() }()
 	overlay, err := writeOverlay(temp, dir, changes, drivers)
 	if err != nil {
 		return protocol.Check{}, fmt.Errorf("the build check could not run: %w", err)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"coding-agent/engine/internal/draft"
+	"coding-agent/internal/tether"
 	"coding-agent/workspace"
 )
 
@@ -45,29 +46,36 @@ func (Host) Run(ctx context.Context, command Command) (string, bool, error) {
 		return strings.HasPrefix(variable, "CODING_API_KEY=")
 	})
 	cancelChildrenToo(cmd)
-	output, err := cmd.CombinedOutput()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited || ctx.Err() != nil {
-		return string(output), false, ctx.Err()
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	err := cmd.Start()
+	if err == nil {
+		defer tether.Group(cmd.Process)()
+		err = cmd.Wait()
 	}
-	return string(output), err == nil, err
+	if _, exited := errors.AsType[*exec.ExitError](err); exited || ctx.Err() != nil {
+		return output.String(), false, ctx.Err()
+	}
+	return output.String(), err == nil, err
 }
 
 // scratch is a temporary copy of a draft.
 type scratch struct {
-	runner Runner
-	top    string
-	files  []draft.File
+	runner  Runner
+	top     string
+	discard func() error
+	files   []draft.File
 	// The test step is given testTimeout, and sets tests if it finds a toolchain.
 	testTimeout time.Duration
 	tests       map[string]draft.TestResult
 }
 
 func newScratch(ctx context.Context, runner Runner, files []draft.File) (*scratch, error) {
-	top, err := os.MkdirTemp("", "coding-agent-")
+	top, discard, err := tether.TempDir("coding-agent-")
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary copy of the draft: %w", err)
+		return nil, fmt.Errorf("cannot make a temporary copy of the draft: %w; check TMPDIR", err)
 	}
-	s := &scratch{runner: runner, top: top, files: files}
+	s := &scratch{runner: runner, top: top, discard: discard, files: files}
 	if err := errors.Join(os.Mkdir(s.temp(), 0o700), s.fill(ctx)); err != nil {
 		s.remove()
 		return nil, err
@@ -77,7 +85,7 @@ func newScratch(ctx context.Context, runner Runner, files []draft.File) (*scratc
 
 func (s *scratch) dir() string  { return filepath.Join(s.top, "draft") }
 func (s *scratch) temp() string { return filepath.Join(s.top, "tmp") }
-func (s *scratch) remove()      { _ = os.RemoveAll(s.top) }
+func (s *scratch) remove()      { _ = s.discard() }
 
 // fill writes through the workspace, so that no path of the draft's can lead out of the copy.
 func (s *scratch) fill(ctx context.Context) error {

@@ -1,0 +1,3 @@
+package tether
+
+func watch(_, _ string) (release func()) { return func() {} }
