@@ -96,21 +96,29 @@ func (q *Queue) provide(ctx context.Context) error {
 // publish returns once the server has stored the body. It drops a second message with the
 // same id. A body that is too large goes to the object store, and brief is sent in its place.
 func (q *Queue) publish(ctx context.Context, subject, id string, body []byte, brief func() []byte) error {
-	message := nats.NewMsg(subject)
-	message.Data = body
-	if room := int(q.conn.MaxPayload()) - headerRoom; len(body) > room {
-		name, err := q.putObject(ctx, body, room)
-		if err != nil {
-			return fmt.Errorf("object store %s: %w", q.bucket(), err)
-		}
-		message.Header.Set(objectHeader, name)
-		if message.Data = brief(); len(message.Data) > room {
-			message.Data = nil
+	room := int(q.conn.MaxPayload()) - headerRoom
+	if len(body) <= room {
+		_, err := q.js.Publish(ctx, subject, body, jetstream.WithMsgID(id))
+		// An operator may have given the stream a lower limit than the server's.
+		if refused, ok := errors.AsType[*jetstream.APIError](err); !ok || refused.ErrorCode != tooLargeForStream {
+			return err
 		}
 	}
-	_, err := q.js.PublishMsg(ctx, message, jetstream.WithMsgID(id))
+	name, err := q.putObject(ctx, body, room)
+	if err != nil {
+		return fmt.Errorf("object store %s: %w", q.bucket(), err)
+	}
+	message := nats.NewMsg(subject)
+	message.Header.Set(objectHeader, name)
+	if message.Data = brief(); len(message.Data) > room {
+		message.Data = nil
+	}
+	_, err = q.js.PublishMsg(ctx, message, jetstream.WithMsgID(id))
 	return err
 }
+
+// tooLargeForStream is the server's code for a message over a stream's MaxMsgSize.
+const tooLargeForStream jetstream.ErrorCode = 10054
 
 // transferTime replaces the library's few seconds, which a large object on a slow link would exceed.
 const transferTime = 5 * time.Minute

@@ -24,6 +24,8 @@ const (
 	// maxDeliveries leaves room for that failure to be stored, though the server is unwell.
 	maxDeliveries  = maxAttempts + 16
 	defaultAckWait = 30 * time.Second
+	// tries is how often a result is stored, or fetched, before that counts as failed.
+	tries = 3
 	// pullTime bounds how long an idle worker takes to stop. A pull is never cut short,
 	// since a task might already be on its way.
 	pullTime = time.Second
@@ -214,7 +216,6 @@ func (d *delivery) store(ctx context.Context, response protocol.Response) error 
 		data, _ := protocol.Response{TaskID: response.TaskID, RunID: response.RunID, Status: response.Status, Summary: response.Summary, Error: response.Error}.Encode()
 		return data
 	}
-	const tries = 3
 	for try := 1; ; try++ {
 		err = d.publish(ctx, d.resultSubject(response.RunID, response.TaskID), d.id, body, brief)
 		if _, refused := errors.AsType[*jetstream.APIError](err); err == nil || refused || try == tries {

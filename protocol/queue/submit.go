@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -69,6 +70,11 @@ func (q *Queue) send(ctx context.Context, request protocol.Request, id string) e
 
 func (q *Queue) receive(ctx context.Context, message jetstream.Msg) (response protocol.Response) {
 	body, err := q.body(ctx, message, maxBodyBytes)
+	// The work is done and may have been costly, so a server that is restarting is waited for.
+	for try := 1; try < tries && err != nil && !errors.Is(err, errLostBody) && ctx.Err() == nil; try++ {
+		pause(ctx, time.Second)
+		body, err = q.body(ctx, message, maxBodyBytes)
+	}
 	if err == nil {
 		err = json.Unmarshal(body, &response)
 	}
@@ -76,7 +82,9 @@ func (q *Queue) receive(ctx context.Context, message jetstream.Msg) (response pr
 	case err != nil:
 		return protocol.Failure(fmt.Errorf("cannot read the worker's response: %w", err))
 	case response.Status != protocol.StatusOK:
-		return protocol.Failure(errors.New(response.Error))
+		// The rest is kept: it holds the tokens spent, and what a check found.
+		failure := protocol.Failure(errors.New(cmp.Or(response.Error, "the worker's response is not ok, and gives no reason")))
+		response.Status, response.Error, response.Summary = failure.Status, failure.Error, failure.Summary
 	}
 	return response
 }
