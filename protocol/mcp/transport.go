@@ -5,22 +5,19 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// grace is how long calls may go on after the client's last message.
-const grace = 5 * time.Second
-
 // patientTransport lets a script pipe in its calls and read the answers. By itself the
-// SDK drops whatever is unanswered when the input ends.
+// SDK drops whatever is unanswered when the input ends. A client that will not wait sends a signal.
 type patientTransport struct{ sdk.Transport }
 
 func (t *patientTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	conn, err := t.Transport.Connect(ctx)
-	return &patientConn{Connection: conn, answered: make(chan struct{}, 1)}, err
+	serving, stop := context.WithCancel(ctx)
+	return &patientConn{Connection: conn, answered: make(chan struct{}, 1), stopped: serving.Done(), stop: stop}, err
 }
 
 type patientConn struct {
@@ -28,6 +25,13 @@ type patientConn struct {
 	// open holds the id of each call that has no answer yet.
 	open     sync.Map
 	answered chan struct{}
+	stopped  <-chan struct{}
+	stop     func()
+}
+
+func (c *patientConn) Close() error {
+	c.stop()
+	return c.Connection.Close()
 }
 
 func (c *patientConn) Read(ctx context.Context) (jsonrpc.Message, error) {
@@ -39,12 +43,11 @@ func (c *patientConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if !errors.Is(err, io.EOF) {
 		return message, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, grace)
-	defer cancel()
-	for ctx.Err() == nil && c.hasOpenCall() {
+	for c.hasOpenCall() {
 		select {
 		case <-c.answered:
-		case <-ctx.Done():
+		case <-c.stopped:
+			return nil, err
 		}
 	}
 	return nil, err
