@@ -49,12 +49,24 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 		strategy.Profile = f.Options.Profile
 	}
 	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.drift(f.base, planned.DataModel(), strategy)}
-	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), migrations)
+	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), f.buildFindings(), migrations)
 	if request.Strict {
 		c.Problems = append(c.Problems, f.strictFindings(c.Result)...)
 	}
 	c.Problems = append([]protocol.Finding{}, c.Problems...)
 	return c, nil
+}
+
+// buildFindings repeats what the last update found, since Check has no toolchain to try for itself.
+func (f *revisited) buildFindings() (findings []protocol.Finding) {
+	for _, c := range f.base.Checks {
+		if c.Status == protocol.Failed {
+			findings = append(findings, protocol.Finding{
+				Kind: "build", Subject: f.base.Module, Message: "the package did not build at the last update; mend it, and run update again:\n" + c.Detail,
+			})
+		}
+	}
+	return findings
 }
 
 // asItStands returns the manifest with what the user has done since it was written.

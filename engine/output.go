@@ -74,12 +74,17 @@ func (o *output) commit(ctx context.Context, result *Result) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, err := o.folder.Prepare(workspace.Change{
+	change := workspace.Change{
 		Files:     append(draft.ForWorkspace(result.Files), workspace.File{Path: protocol.ManifestName, Content: manifest}),
 		Overwrite: o.Overwrite,
 		Earlier:   slices.Collect(maps.Keys(o.earlier)),
 		Untouched: o.untouched,
-	})
+	}
+	plan, err := o.folder.Prepare(change)
+	if exists, ok := errors.AsType[*workspace.ExistsError](err); ok && slices.Equal(exists.Paths, []string{protocol.ManifestName}) && o.onlyChecksDiffer(manifest) {
+		change.Overwrite, change.Earlier = true, nil
+		plan, err = o.folder.Prepare(change)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +99,18 @@ func (o *output) commit(ctx context.Context, result *Result) (*Result, error) {
 	}
 	result.Changes = plan.Report
 	return result, nil
+}
+
+// onlyChecksDiffer reports that the stored manifest is this one, but for how far the same code was checked.
+func (o *output) onlyChecksDiffer(encoded []byte) bool {
+	manifest, err := protocol.DecodeManifest(encoded)
+	stored, storedErr := protocol.DecodeManifest(o.stored)
+	if err != nil || storedErr != nil {
+		return false
+	}
+	manifest.Checks = stored.Checks
+	same, err := manifest.Encode()
+	return err == nil && bytes.Equal(same, o.stored)
 }
 
 func (o *output) untouched(name string, content []byte) bool {
