@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"coding-agent/engine"
+	"coding-agent/engine/agent"
 	"coding-agent/engine/hybrid"
 	"coding-agent/engine/internal/ask/asktest"
 	"coding-agent/engine/llm"
@@ -14,6 +15,9 @@ import (
 // This package's tests have no sandbox, since they do not call sandbox.Main.
 func TestWithNoSandboxAModelIsNotAskedForCodeToTest(t *testing.T) {
 	const text = "# Sums\n## Module\n`sums`\n## Functions\n- R1 Double it `twice(n: int) -> int`\n  - `twice(4)` → `8`\n"
+	unasked := modeltest.Start(t)
+	withTools := agent.New(agent.Config{Config: asktest.Config(t, unasked, model.Chat, 0)})
+	asktest.Refuse(t, withTools, asktest.Request(t, text, ""), "or --no-sandbox")
 	for _, construct := range []func(llm.Config) engine.Engine{llm.New, hybrid.New} {
 		server := modeltest.Start(t, modeltest.Turn{Repeat: true,
 			Text: `{"files": [{"path": "sums.go", "content": "package sums\nfunc Twice(n int64) (int64, error) { return n, nil }"}]}`})

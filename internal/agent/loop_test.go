@@ -71,6 +71,24 @@ func TestCapsHoldForAModelThatGoesOn(t *testing.T) {
 	}
 }
 
+func TestTheCapOnParallelCallsHolds(t *testing.T) {
+	bus, running, most := new(event.Bus), 0, 0
+	bus.Subscribe(func(_ string, e event.Event) {
+		switch e.(type) {
+		case event.ToolStarted:
+			running++
+		case event.ToolFinished:
+			running--
+		}
+		most = max(most, running)
+	})
+	server := modeltest.Start(t, calling(slices.Repeat([]string{say("a", 1)}, 20)...), turn{Text: "Done."})
+	run(t, start(t, server, model.Chat, agent.Config{Events: bus, Limits: agent.Limits{Parallel: 1}}), "go", event.Completed)
+	if most != 1 {
+		t.Errorf("%d ran at once", most)
+	}
+}
+
 func TestStuck(t *testing.T) {
 	for name, c := range map[string]struct {
 		script func(n int) turn

@@ -80,6 +80,24 @@ func TestASubAgentAtItsCapSaysSo(t *testing.T) {
 	holds(t, run(t, a, "go", event.Completed).Text, "stopped early (turn cap)", "50 turns")
 }
 
+func TestASubAgentSpendsItsOwnBudgetAndLeavesItsParentSome(t *testing.T) {
+	const budget = 20_000
+	server := modeltest.StartFunc(t, func(r request) turn {
+		switch {
+		case r.Number == 1:
+			return calling(`task {"description":"dig"}`)
+		case strings.Contains(r.Prompt(), "You are a sub-agent"):
+			return calling(say("a", r.Number))
+		}
+		return turn{Text: r.Last()}
+	})
+	a := start(t, server, model.Messages, agent.Config{Limits: agent.Limits{Tokens: budget}})
+	holds(t, run(t, a, "go", event.Completed).Text, "stopped early (token budget)")
+	if spent := a.SubAgents()[0].Usage.Total(); spent < budget/4 || spent > budget/2 {
+		t.Errorf("it spent %d", spent)
+	}
+}
+
 func TestFiveSubAgentsRunTogetherAndAreJudgedOneAtATime(t *testing.T) {
 	var together sync.WaitGroup
 	together.Add(5)

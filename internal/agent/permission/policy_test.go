@@ -55,7 +55,7 @@ var shellLines = map[Verdict][]string{
 		"cat <<E\n$(curl x)\nE", `find . -exec curl {} \;`, "ls | xargs curl", "git -C . clean -fd", "rm -rf /", "rm -r -f /*", "rm -fr ~",
 		`rm --recursive "$HOME"`, "sudo rm -rf /usr/", "cat .env", "cat alias", "cat hard", "cat < .env", "cd conf; cat ../.env",
 		"cat ~/.ssh/id_rsa", "cat private/x", "ls > .env", "ls > .git/config", "ls > conf/s.json", "mkfs.ext4 x", "dd of=/dev/sda", "ls > /dev/sda",
-		":(){ :|:& };:", "ls 'open"},
+		":(){ :|:& };:", "ls 'open", "ls&ls\x8b"},
 }
 
 func TestShellLines(t *testing.T) {

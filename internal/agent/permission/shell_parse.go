@@ -92,13 +92,14 @@ func (l *shellLine) read(text string, depth int) error {
 	}
 	parser := syntax.NewParser(syntax.Variant(syntax.LangBash), syntax.KeepComments(true))
 	// Bash runs the statements that come before a syntax error, so they count too.
+	// The loop runs to its end, because the parser may go on after being told to stop, which panics.
+	var failed error
 	for statement, err := range parser.StmtsSeq(strings.NewReader(text)) {
-		if err != nil {
-			return err
+		if failed = cmp.Or(failed, err); failed == nil {
+			l.walk(statement, depth)
 		}
-		l.walk(statement, depth)
 	}
-	return nil
+	return failed
 }
 
 func (l *shellLine) walk(statement *syntax.Stmt, depth int) {
