@@ -169,6 +169,17 @@ func TestWhatNoCheckCanSeeIsNotCalledImplemented(t *testing.T) {
 	Has(t, strings.Join(slices.Collect(maps.Keys(testenv.ReadTree(t, request.OutDir))), " "), "pleasant.go", "!_test.go")
 }
 
+func TestTheDraftsDependenciesAreFetchedBeforeTheModelIsAsked(t *testing.T) {
+	e, server := start(t, 0)
+	request := Request(t, head+twice+"- R2 Get an item `get_item(id)`\n## Data model\n- Item: id, price int\n", "test")
+	t.Setenv("GOMODCACHE", t.TempDir())
+	t.Setenv("GOPROXY", "off")
+	Refuse(t, e, request, "cannot fetch what the draft's tests depend on")
+	if len(server.Requests()) > 0 {
+		t.Error("the model was asked first")
+	}
+}
+
 func TestItWritesPython(t *testing.T) {
 	e, _ := start(t, 0, turn(call("read_file", "path", "sums.py"),
 		call("edit_file", "path", "sums.py", "old_string", `raise NotImplementedError("twice (R1)")`, "new_string", "return 2 * n")), done)

@@ -1,25 +1,16 @@
 package repl
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"strings"
 	"sync"
 	"time"
 
-	"coding-agent/internal/agent/event"
-	"coding-agent/internal/agent/permission"
-	"coding-agent/internal/agent/tool"
-	"coding-agent/internal/model"
 	"coding-agent/internal/termsafe"
 )
 
-const (
-	plain, bold, dim, red, green, yellow = "", "1", "2", "31", "32", "33"
-
-	shownLines, shownDiffLines, shownRunes = 5, 40, 160
-)
+const plain, bold, dim, red, green, yellow = "", "1", "2", "31", "32", "33"
 
 // screen prints answers on stdout and all else on stderr. Every text goes through write, which makes it safe.
 type screen struct {
@@ -45,6 +36,13 @@ func (s *screen) write(to *os.File, style, text string) {
 		text = "\x1b[" + style + "m" + text + "\x1b[0m"
 	}
 	fmt.Fprint(to, text)
+}
+
+func (s *screen) text(text string) {
+	if text != "" {
+		s.write(os.Stdout, plain, text)
+		s.midLine = !strings.HasSuffix(text, "\n")
+	}
 }
 
 func (s *screen) endLine() {
@@ -106,124 +104,4 @@ func (s *screen) spin() (stop func()) {
 		s.endLine()
 		s.write(os.Stderr, plain, "")
 	}
-}
-
-func indentOf(agent string) string {
-	if agent == "" {
-		return ""
-	}
-	return strings.Repeat("    ", strings.Count(agent, ".")+1) + "[" + agent + "] "
-}
-
-// show is an event.Subscriber.
-func (s *screen) show(agent string, e event.Event) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	indent := indentOf(agent)
-	switch e := e.(type) {
-	case event.Delta:
-		if e.Kind == model.DeltaText && agent == "" {
-			s.text(e.Text)
-			s.streamed = true
-		} else if e.Kind == model.DeltaRetry || e.Kind == model.DeltaNotice {
-			s.line(yellow, indent+e.Text)
-		}
-	case event.Requested:
-		s.streamed = s.streamed && agent != ""
-	case event.Replied:
-		if agent == "" && !s.streamed {
-			s.text(e.Text)
-		}
-		s.endLine()
-	case event.ToolStarted:
-		if !s.previewed[agent+" "+e.ID] {
-			s.line(bold, indent+"● "+e.Tool+" "+brief(e.Summary))
-			s.diff(indent, e.Preview, shownDiffLines)
-		}
-	case event.ToolFinished:
-		delete(s.previewed, agent+" "+e.ID)
-		s.result(indent, e)
-	case event.Compacted:
-		s.line(dim, fmt.Sprintf("%sSummarised the conversation, from %d to %d tokens.", indent, e.Before, e.After))
-	case event.Notice:
-		s.line(yellow, indent+e.Text)
-	}
-}
-
-func (s *screen) text(text string) {
-	if text != "" {
-		s.write(os.Stdout, plain, text)
-		s.midLine = !strings.HasSuffix(text, "\n")
-	}
-}
-
-func (s *screen) result(indent string, e event.ToolFinished) {
-	style, lines := dim, strings.Split(strings.TrimRight(e.Output, "\n"), "\n")
-	if e.IsError {
-		style = red
-	}
-	switch {
-	case !e.Ran:
-		s.line(red, indent+"✗ "+brief(strings.TrimSpace(e.Tool+" "+e.Summary))+": "+refusal(e.Output))
-	case e.Tool == permission.ReadTool && !e.IsError:
-	case e.ReadOnly:
-		s.line(style, indent+"  └ "+brief(cmp.Or(e.Summary, e.Tool))+": "+brief(e.Output))
-	default:
-		if hidden := len(lines) - shownLines; hidden > 1 {
-			lines = append([]string{fmt.Sprintf("… %d lines", hidden)}, lines[hidden:]...)
-		}
-		for _, line := range lines {
-			s.line(style, indent+"  "+brief(line))
-		}
-	}
-}
-
-// refusal gives the cause alone, since the advice that follows it is meant for the model.
-func refusal(output string) string {
-	cause := strings.TrimPrefix(output, "Error: ")
-	if at := strings.LastIndex(cause, "; "); at >= 0 {
-		cause = cause[:at]
-	}
-	if strings.HasSuffix(cause, permission.NobodyToAsk) {
-		cause += "; see --allow and --permission-mode"
-	}
-	return cause
-}
-
-// brief is the start of a text, on one line.
-func brief(text string) string {
-	line, rest, _ := strings.Cut(strings.TrimRight(text, "\r\n"), "\n")
-	if runes := []rune(line); len(runes) > shownRunes {
-		return string(runes[:shownRunes]) + "…"
-	}
-	if rest != "" {
-		return line + " …"
-	}
-	return line
-}
-
-// diff prints at most limit lines, or all if it is negative.
-func (s *screen) diff(indent, diff string, limit int) {
-	for line := range strings.Lines(diff) {
-		if limit--; limit == -1 {
-			s.line(dim, indent+"  …")
-			return
-		}
-		s.line(map[byte]string{'+': green, '-': red, '@': dim}[line[0]], indent+"  "+strings.TrimSuffix(line, "\n"))
-	}
-}
-
-// question shows an action in full, and holds the screen until release is called.
-func (s *screen) question(call tool.Call, action tool.Action, why permission.Decision) (release func()) {
-	s.mu.Lock()
-	indent := indentOf(call.Agent)
-	s.line(bold, indent+"● "+call.Tool+" "+action.Summary)
-	s.diff(indent, action.Preview, -1)
-	reason := "Asked because " + why.Reason + "."
-	if why.Always != nil {
-		reason += " a allows " + permission.Spell(why.Always) + " until you leave."
-	}
-	s.line(yellow, reason)
-	s.previewed[call.Agent+" "+call.ID] = true
-	return s.mu.Unlock
 }

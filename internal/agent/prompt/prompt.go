@@ -14,7 +14,6 @@ import (
 	"text/template"
 
 	"coding-agent/internal/agent/memory"
-	"coding-agent/internal/model"
 	"coding-agent/internal/textenc"
 	"coding-agent/templates"
 )
@@ -125,19 +124,3 @@ func (Setting) OS() string { return runtime.GOOS }
 
 // System is the system prompt of a conversation with a person. It holds no date, so that it caches.
 func (s Set) System(setting Setting) string { return s.Render("system", setting) }
-
-const noteOpen, noteClose = "<agent-note>\n", "\n</agent-note>"
-
-// Note is a message from the program, which has to travel in the user's role.
-func Note(text string) model.Message { return model.UserText(noteOpen + text + noteClose) }
-
-// NoteText returns what a Note says.
-func NoteText(m model.Message) (text string, isNote bool) {
-	text, isNote = strings.CutPrefix(m.Text, noteOpen)
-	return strings.TrimSuffix(text, noteClose), isNote && m.Role == model.User
-}
-
-// IsRequest reports whether a message is the user's own words.
-func IsRequest(m model.Message) bool {
-	return m.Role == model.User && len(m.Results) == 0 && !strings.HasPrefix(m.Text, noteOpen)
-}
