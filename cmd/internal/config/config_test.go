@@ -83,13 +83,17 @@ func TestAProjectsURLGetsOnlyTheProjectsKey(t *testing.T) {
 		{"CODING_BASE_URL=" + defaultBaseURL + "@127.0.0.1", nil, ""},
 	} {
 		file, _ := parseDotenv(c.file)
-		values, _ := (&Sources{flags: c.flags, environment: map[string]string{APIKey: mine}, file: file}).Resolve(nil)
+		sources := newSources(c.flags)
+		sources.environment[APIKey], sources.file = mine, file
+		values, _ := sources.Resolve(nil)
 		if key, err := values.APIKey(); key != c.want || (err == nil) != (c.want != "") {
 			t.Errorf("%+v: got %q, %v", c, key, err)
 		}
 	}
 	file, _ := parseDotenv(theirs + "CODING_API_KEY=theirs")
-	values, _ := (&Sources{file: file}).Resolve(nil)
+	sources := newSources(nil)
+	sources.file = file
+	values, _ := sources.Resolve(nil)
 	if key, err := values.APIKey(); key != "theirs" || err != nil {
 		t.Errorf("got %q, %v", key, err)
 	}

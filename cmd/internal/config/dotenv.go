@@ -36,6 +36,8 @@ type entry struct {
 	line int
 }
 
+func (e entry) place() string { return fmt.Sprintf(".env:%d", e.line) }
+
 func readDotenv(name string) (dotenv, error) {
 	// A folder named .env is usually a Python virtual environment.
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {

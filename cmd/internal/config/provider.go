@@ -55,12 +55,12 @@ func wantVariable(value string) string {
 func (s *Sources) foreign(setting Setting, variables ...string) Value {
 	for _, setting.Variable = range variables {
 		if text := strings.TrimSpace(os.Getenv(setting.Variable)); text != "" {
-			return Value{setting, text, FromEnvironment, 0}
+			return Value{setting, text, FromEnvironment, ""}
 		}
 	}
 	for _, setting.Variable = range variables {
 		if entry := s.file.foreign[setting.Variable]; entry.text != "" {
-			return Value{setting, entry.text, FromFile, entry.line}
+			return Value{setting, entry.text, FromFile, entry.place()}
 		}
 	}
 	return Value{}
@@ -70,7 +70,7 @@ func (s *Sources) foreign(setting Setting, variables ...string) Value {
 // Its key is taken only if requests go to its address.
 func (v *Values) adoptVendor(s *Sources) {
 	key, address, provider, name := v.find(APIKey), v.find(BaseURL), v.find(Provider), v.find(Model)
-	if variable := v.Get(APIKeyEnv); variable != "" && key.Origin != FromFlag {
+	if variable := v.Get(APIKeyEnv); variable != "" && v.find(APIKeyEnv).Origin.beats(key.Origin) {
 		if named := s.foreign(key.Setting, variable); named.Text != "" {
 			*key = named
 		} else {
@@ -87,7 +87,7 @@ func (v *Values) adoptVendor(s *Sources) {
 	case own.Text != "":
 		*address = own
 	case provider.Origin == FromFile: // the project's file has then chosen the server
-		*address = Value{address.Setting, chosen.address, FromFile, provider.line}
+		*address = Value{address.Setting, chosen.address, FromFile, provider.at}
 		address.Variable = provider.Variable
 	default:
 		address.Text = chosen.address
@@ -95,12 +95,16 @@ func (v *Values) adoptVendor(s *Sources) {
 	if own.Text == address.Text && provider.Text == "" {
 		provider.Text = string(chosen.name)
 	}
-	if theirs := s.foreign(key.Setting, chosen.keys...); key.Origin == FromDefault && theirs.Text != "" {
+	if theirs := s.foreign(key.Setting, chosen.keys...); key.givesWayToVariables() && theirs.Text != "" {
 		*key = theirs
 	}
-	if theirs := s.foreign(name.Setting, chosen.modelVariable); name.Origin == FromDefault && theirs.Text != "" {
+	if theirs := s.foreign(name.Setting, chosen.modelVariable); name.givesWayToVariables() && theirs.Text != "" {
 		*name = theirs
 	}
+}
+
+func (v Value) givesWayToVariables() bool {
+	return v.Origin == FromDefault || v.Origin == FromProject || v.Origin == FromUser
 }
 
 // chooseVendor returns the provider that requests will go to, if it is one that we know.
@@ -139,6 +143,7 @@ func (v *Values) Whole(name string) int {
 // Client returns the model client's settings. Other tools' variables are checked only
 // here, since a bad one must not stop a run that needs no model.
 func (v *Values) Client() (model.Config, error) {
+	v.guardAddress()
 	temperature, _ := strconv.ParseFloat(v.Get(Temperature), 64)
 	seconds, _ := strconv.ParseFloat(v.Get(Timeout), 64)
 	config := model.Config{

@@ -45,7 +45,8 @@ func TestEachKeyGoesOnlyToItsOwnProvider(t *testing.T) {
 					}
 				}
 			}
-			sources := &Sources{flags: pairs(c.flags), environment: map[string]string{APIKey: pairs(c.env)["CODING_API_KEY"]}}
+			sources := newSources(pairs(c.flags))
+			sources.environment[APIKey] = pairs(c.env)["CODING_API_KEY"]
 			sources.file, _ = parseDotenv(c.file)
 			for name, value := range pairs(c.env) {
 				t.Setenv(name, value)

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/width"
 
@@ -25,36 +27,62 @@ const (
 	FromFlag        Origin = "flag"
 	FromEnvironment Origin = "environment"
 	FromFile        Origin = ".env"
+	FromProject     Origin = "project settings"
 	FromManifest    Origin = "manifest"
+	FromUser        Origin = "user settings"
 	FromPreset      Origin = "preset"
 	FromDefault     Origin = "default"
 )
+
+func (o Origin) beats(other Origin) bool {
+	order := []Origin{FromPayload, FromFlag, FromEnvironment, FromFile, FromProject, FromManifest, FromUser, FromPreset, FromDefault}
+	return slices.Index(order, o) < slices.Index(order, other)
+}
 
 // Value is a setting's effective value.
 type Value struct {
 	Setting
 	Text   string
 	Origin Origin
-	// line is the place in .env.
-	line int
+	// at is the file and line, for a value from a file.
+	at string
 }
 
 // Sources holds what a process was started with. Its maps are keyed by Setting.Name.
 type Sources struct {
 	flags, environment map[string]string
 	file               dotenv
-	preset             Preset
+	// shared is the project's settings.json.
+	user, shared settingsFile
+	preset       Preset
+
+	// Project reads the rest of the current folder, on the first call.
+	Project func() *Project
+	// foreignRoot reports that .env names a workspace root that it may not.
+	foreignRoot func() bool
+	warn        func(message string)
 }
 
-// Load reads the environment, and .env in the current folder.
+func newSources(flags map[string]string) *Sources {
+	s := &Sources{flags: flags, environment: map[string]string{}, preset: adapterPreset(), warn: func(string) {}}
+	s.Project = sync.OnceValue(s.readProject)
+	s.foreignRoot = sync.OnceValue(func() bool {
+		return leavesProject(s.file.entries["CODING_WORKSPACE_ROOT"].text) && dotenvIsCommitted() && !s.Project().Trusted
+	})
+	return s
+}
+
+// Load reads the environment, .env and the settings in the current folder, and the user's settings.
 func Load(flags map[string]string) (*Sources, error) {
-	s := &Sources{flags: flags, environment: map[string]string{}, preset: adapterPreset()}
+	s := newSources(flags)
 	for _, setting := range All() {
 		s.environment[setting.Name] = os.Getenv(setting.Variable)
 	}
-	var err error
-	s.file, err = readDotenv(".env")
-	return s, err
+	var dotenvErr, sharedErr, userErr error
+	s.file, dotenvErr = readDotenv(".env")
+	s.shared, sharedErr = readSettings(filepath.Join(projectFolder, settingsName), ".")
+	s.user, userErr = readUserSettings()
+	return s, errors.Join(dotenvErr, sharedErr, userErr)
 }
 
 // Values holds the effective value of every setting.
@@ -63,28 +91,41 @@ type Values struct {
 	typos []string
 	// noTests is the preset's, until a manifest says otherwise.
 	noTests bool
+
+	sources *Sources
+	payload map[string]string
+	// guarded says that guardAddress has run. It may refuse the project's server, or have it ignored.
+	guarded bool
+	refusal error
+	ignored []string
 }
 
 // Resolve picks and checks each value. A request's payload comes before everything else.
 func (s *Sources) Resolve(payload map[string]string) (*Values, error) {
-	v := &Values{typos: s.file.typos, noTests: s.preset.NoTests}
+	v := &Values{typos: slices.Concat(s.file.typos, s.shared.typos, s.user.typos), noTests: s.preset.NoTests, sources: s, payload: payload}
 	var problems []error
 	for _, setting := range All() {
 		value := s.pick(setting, payload)
 		v.list, problems = append(v.list, value), append(problems, value.check())
 	}
 	v.adoptVendor(s)
-	return v, errors.Join(problems...)
+	return v, errors.Join(append(problems, s.checkRoot(v.find(WorkspaceRoot)))...)
 }
 
 func (s *Sources) pick(setting Setting, payload map[string]string) Value {
-	entry := s.file.entries[setting.Variable]
+	var dotenv, shared Value
+	if entry := s.file.entries[setting.Variable]; entry.text != "" {
+		dotenv = Value{setting, entry.text, FromFile, entry.place()}
+	}
+	if s.shared.has(setting.Name) && !s.withholds(setting.Name) {
+		shared = s.shared.value(setting, FromProject)
+	}
 	for _, value := range []Value{
-		{setting, payload[setting.Name], FromPayload, 0},
-		{setting, s.flags[setting.Name], FromFlag, 0},
-		{setting, s.environment[setting.Name], FromEnvironment, 0},
-		{setting, entry.text, FromFile, entry.line},
-		{setting, s.preset.Values[setting.Name], FromPreset, 0},
+		{setting, payload[setting.Name], FromPayload, ""},
+		{setting, s.flags[setting.Name], FromFlag, ""},
+		{setting, s.environment[setting.Name], FromEnvironment, ""},
+		dotenv, shared, s.userValue(setting),
+		{setting, s.preset.Values[setting.Name], FromPreset, ""},
 	} {
 		if value.Text = strings.TrimSpace(value.Text); setting.word {
 			value.Text = strings.ToLower(width.Fold.String(value.Text))
@@ -93,7 +134,7 @@ func (s *Sources) pick(setting Setting, payload map[string]string) Value {
 			return value
 		}
 	}
-	return Value{setting, setting.Default, FromDefault, 0}
+	return Value{setting, setting.Default, FromDefault, ""}
 }
 
 func (v Value) check() error {
@@ -118,7 +159,9 @@ func (v Value) place() string {
 	case FromFlag:
 		return "--" + v.Name
 	case FromFile:
-		return fmt.Sprintf(".env:%d: %s", v.line, v.Variable)
+		return v.at + ": " + v.Variable
+	case FromProject, FromUser:
+		return v.at + ": " + v.Key()
 	default:
 		return v.Variable
 	}
@@ -149,7 +192,10 @@ func (v Value) Shown() string {
 }
 
 // List returns the values in the order of All.
-func (v *Values) List() []Value { return v.list }
+func (v *Values) List() []Value {
+	v.guardAddress()
+	return v.list
+}
 
 func (v *Values) find(name string) *Value {
 	return &v.list[slices.IndexFunc(v.list, func(value Value) bool { return value.Name == name })]
@@ -161,7 +207,7 @@ func (v *Values) Get(name string) string { return v.find(name).Text }
 // Verbose reports whether the user asked to be told more.
 func (v *Values) Verbose() bool { return isOn(v.Get(Verbose)) }
 
-// Remember puts what a folder's manifest remembers in place of the defaults.
+// Remember puts what a folder's manifest remembers in place of the defaults, and of the user's settings.
 func (v *Values) Remember(s protocol.Strategy) {
 	v.noTests = v.noTests && s.Lang == ""
 	for name, text := range map[string]string{
@@ -169,7 +215,7 @@ func (v *Values) Remember(s protocol.Strategy) {
 		Engine: s.Engine, Profile: s.Profile, Lang: s.Lang, Dialect: s.DialectOption,
 		Module: s.ModuleOption, GoModule: s.GoModule, Templates: s.Templates,
 	} {
-		if value := v.find(name); (value.Origin == FromDefault || value.Origin == FromPreset) && text != "" {
+		if value := v.find(name); FromManifest.beats(value.Origin) && text != "" {
 			value.Text, value.Origin = text, FromManifest
 		}
 	}
@@ -193,31 +239,23 @@ func (v *Values) Options() engine.Options {
 	}
 }
 
-// APIKey returns the key that may be sent to the base URL. Anyone can put a .env in a
-// repository, so a URL from that file gets no key from elsewhere.
-func (v *Values) APIKey() (string, error) {
-	key, address := v.find(APIKey), v.find(BaseURL)
-	if address.Origin != FromFile || key.Origin == FromFile || key.Text == "" || sameServer(address.Text, defaultBaseURL) {
-		return key.Text, nil
-	}
-	return "", fmt.Errorf("%s is %s, and a URL from a project's file is never sent the key from %s; "+
-		"if you trust that server, give its URL as --base-url or in the environment", address.place(), address.Shown(), key.place())
-}
-
 func sameServer(a, b string) bool {
 	first, errA := url.Parse(a)
 	second, errB := url.Parse(b)
 	return cmp.Or(errA, errB) == nil && first.Scheme == second.Scheme && strings.EqualFold(first.Host, second.Host)
 }
 
-// Typos lists the lines of .env that look like settings and are not.
+// Typos lists the lines of the files that look like settings and are not.
 func (v *Values) Typos() []string { return v.typos }
 
 // Warnings lists what is allowed, but will not do what the user may expect.
 func (v *Values) Warnings() []string {
-	warnings := append([]string{}, v.typos...)
+	warnings := append(append([]string{}, v.typos...), v.sources.user.exposure()...)
 	if _, err := v.APIKey(); err != nil {
 		warnings = append(warnings, err.Error())
+	}
+	if distrust := v.Distrust(); distrust != "" {
+		warnings = append(warnings, distrust)
 	}
 	if model := v.find(Model); model.Text == "deepseek-chat" {
 		warnings = append(warnings, fmt.Sprintf("%s is deepseek-chat, which is retired; use %s", model.place(), model.Default))

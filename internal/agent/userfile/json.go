@@ -28,7 +28,7 @@ func (f *File) Object() (Value, error) {
 		data = []byte("{}")
 	}
 	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		return Value{}, fmt.Errorf("%s: this is not JSON (%w); check the quotes, commas and brackets there", f.Place(max(int(bad.Offset)-1, 0)), bad)
+		return Value{}, fmt.Errorf("%s:%d: this is not JSON (%w); check the quotes, commas and brackets there", f.Name, f.lineAt(int(bad.Offset)-1), bad)
 	}
 	top := Value{Result: gjson.ParseBytes(data), file: f}
 	if !top.IsObject() {
@@ -84,10 +84,36 @@ func (v Value) Scalar() (string, error) {
 	}
 }
 
+// Line counts from 1.
+func (v Value) Line() int { return v.file.lineAt(v.Index) }
+
 // Place returns "name:line".
-func (v Value) Place() string { return v.file.Place(v.Index) }
+func (v Value) Place() string { return fmt.Sprintf("%s:%d", v.file.Name, v.Line()) }
 
 // Errorf returns an error that starts with the value's place.
 func (v Value) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", v.Place(), fmt.Errorf(format, args...))
+}
+
+// With returns the text of a file of our own format with more members at its end, where they
+// beat any earlier ones. Its comments and its layout stay.
+func (f *File) With(members []string) (string, error) {
+	top, err := f.Versioned()
+	if err != nil {
+		return "", err
+	}
+	if !top.Field("version").Exists() {
+		members = append([]string{fmt.Sprintf(`"version": %d`, Version)}, members...)
+	}
+	added := "\n  " + strings.Join(members, ",\n  ")
+	bare := string(jsonc.ToJSON([]byte(f.Text)))
+	closing := strings.LastIndexByte(bare, '}')
+	if closing < 0 {
+		return strings.TrimLeft(f.Text+"\n{", "\n") + added + "\n}\n", nil
+	}
+	end := len(strings.TrimRight(bare[:closing], " \t\n"))
+	if bare[end-1] != '{' {
+		added = "," + added
+	}
+	return f.Text[:end] + added + f.Text[end:], nil
 }

@@ -78,9 +78,8 @@ func mayLeadTo(root, target string) bool {
 	return true
 }
 
-// Place returns "name:line" for a byte of the text.
-func (f *File) Place(offset int) string {
-	return fmt.Sprintf("%s:%d", f.Name, 1+strings.Count(f.Text[:min(offset, len(f.Text))], "\n"))
+func (f *File) lineAt(offset int) int {
+	return 1 + strings.Count(f.Text[:min(max(offset, 0), len(f.Text))], "\n")
 }
 
 // Write replaces a file of the user's in one step. Nobody else may read it.
