@@ -50,6 +50,9 @@ func (p *process) chat(c *cli.Context) (err error) {
 	if p.json {
 		return usageError(c.Command.Name, "chat has no JSON output; leave out --json")
 	}
+	if err := p.setUp(c); err != nil {
+		return err
+	}
 	cfg, err := p.chatConfig(c)
 	if err != nil {
 		return err
@@ -100,11 +103,11 @@ func (p *process) chatConfig(c *cli.Context) (repl.Config, error) {
 	prompts, promptsErr := prompt.Load(s.settings.Get(config.Templates))
 	home, _ := os.UserHomeDir() // without one there is nothing in it to protect
 	err = errors.Join(rulesErr, clientErr, sessionsErr, promptsErr, s.confine())
-	return repl.Config{
+	return extendChat(c, s, repl.Config{
 		Client: client, Window: s.settings.Window(), Limits: s.settings.AgentLimits(), NoSandbox: c.Bool("no-sandbox"),
 		Permissions: permission.Config{Dir: ".", Mode: permission.Mode(c.String("permission-mode")), Rules: rules, Home: home, Private: []string{filepath.Dir(sessions)}},
 		System:      c.String("system"), Sessions: sessions, Resume: c.String("resume"), Prompts: prompts,
 		Web:       web.Config{SearchKey: s.sources.SearchKey(), Proxy: http.ProxyFromEnvironment},
 		Generator: repl.Generator{Handle: s.handler(), Inspect: s.outline},
-	}, err
+	}), err
 }

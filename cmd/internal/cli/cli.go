@@ -41,6 +41,8 @@ func Run(args []string) int {
 	status := exitOK
 	if err := p.run(args); errors.Is(err, errFinding) {
 		status = exitFinding
+	} else if errors.Is(err, errReported) {
+		status = exitFailure
 	} else if err != nil {
 		status = exitFailure
 		p.fail(err)
@@ -82,6 +84,7 @@ func (p *process) run(args []string) (err error) {
 func (p *process) app() *cli.App {
 	commands := []*cli.Command{p.generateCommand(), p.updateCommand(), p.checkCommand(), p.renderCommand(), p.specCommand(), p.initCommand(), p.infoCommand(), p.workerCommand()}
 	commands = append(commands, p.clarifyCommand(), p.chatCommand(), p.sessionsCommand(), p.submitCommand(), p.mcpCommand(), p.scoreCommand(), p.completionCommand())
+	commands = append(commands, p.trustCommand(), p.doctorCommand())
 	for _, command := range commands {
 		command.HideHelpCommand = true
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError(command.Name, "%v", err) }

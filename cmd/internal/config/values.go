@@ -250,15 +250,20 @@ func (v *Values) Typos() []string { return v.typos }
 
 // Warnings lists what is allowed, but will not do what the user may expect.
 func (v *Values) Warnings() []string {
-	warnings := append(append([]string{}, v.typos...), v.sources.user.exposure()...)
 	if _, err := v.APIKey(); err != nil {
-		warnings = append(warnings, err.Error())
+		return append(v.Cautions(), err.Error())
 	}
+	return v.Cautions()
+}
+
+// Cautions are the warnings that Client does not make an error of.
+func (v *Values) Cautions() []string {
+	cautions := append(append([]string{}, v.typos...), v.sources.user.exposure()...)
 	if distrust := v.Distrust(); distrust != "" {
-		warnings = append(warnings, distrust)
+		cautions = append(cautions, distrust)
 	}
 	if model := v.find(Model); model.Text == "deepseek-chat" {
-		warnings = append(warnings, fmt.Sprintf("%s is deepseek-chat, which is retired; use %s", model.place(), model.Default))
+		cautions = append(cautions, fmt.Sprintf("%s is deepseek-chat, which is retired; use %s", model.place(), model.Default))
 	}
-	return warnings
+	return cautions
 }

@@ -32,6 +32,7 @@ type Config struct {
 	NoSandbox   bool
 	Prompts     prompt.Set
 	Web         web.Config
+	Extensions  Extensions
 	// System adds to the prompt, Sessions is the transcripts' folder, and Resume names one of them.
 	System, Sessions, Resume string
 	Generator                Generator
@@ -48,6 +49,8 @@ type Chat struct {
 	agent  *agent.Agent
 	log    *transcript.Log
 	memory []memory.File
+
+	extended extended
 	// toldPlanning is what the model was last told of plan mode.
 	toldPlanning bool
 	// cancel ends the turn in progress.
@@ -76,6 +79,9 @@ func Open(ctx context.Context, cfg Config) (*Chat, error) {
 	events := &event.Bus{}
 	events.Subscribe(c.log.Record)
 	events.Subscribe(c.screen.show)
+	if err := c.extend(ctx, cfg.Extensions, events); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
 	c.agent = agent.New(agent.Config{Model: client, Window: cfg.Window, System: c.system(cfg), Prompts: cfg.Prompts,
 		Tools: c.tools, Events: events, History: history, Limits: cfg.Limits})
 	if err := c.checkRules(); err != nil {
@@ -92,6 +98,7 @@ func (c *Chat) confine(ctx context.Context, cfg Config) (err error) {
 	box := sandbox.Config{Dir: c.policy.Dir(), Environ: os.Environ(), Secrets: []string{cfg.Client.APIKey, cfg.Web.SearchKey},
 		Disabled: cfg.NoSandbox || c.policy.Mode() == permission.Danger}
 	box.Hidden, box.ReadOnly = c.policy.Confinement()
+	c.findSkills(cfg.Permissions.Home, &box)
 	if c.box, err = sandbox.New(ctx, box); errors.Is(err, sandbox.ErrUnavailable) {
 		c.screen.note("Every command will be asked about: %v", err)
 		box.Disabled, cfg.Permissions.NoSandbox = true, true
@@ -123,7 +130,7 @@ func (c *Chat) system(cfg Config) string {
 		c.screen.note("%v", problem)
 	}
 	c.memory = found
-	return cfg.Prompts.System(prompt.Setting{Dir: c.policy.Dir(), Memory: found, Extra: strings.TrimSpace(openQuestions(c.policy) + "\n" + cfg.System)})
+	return cfg.Prompts.System(prompt.Setting{Dir: c.policy.Dir(), Memory: found, Extra: strings.TrimSpace(c.extended.skills.Prompt() + "\n" + openQuestions(c.policy) + "\n" + cfg.System)})
 }
 
 // checkRules refuses a rule for no tool, since a misspelt deny rule would protect nothing.
@@ -133,7 +140,7 @@ func (c *Chat) checkRules() error {
 		if rule.Tool == permission.SearchTool {
 			continue // a team's rule holds for those who have no key, too
 		}
-		if !strings.HasSuffix(rule.Tool, "*") && !slices.ContainsFunc(c.tools.Tools(), func(t tool.Tool) bool { return t.Name == rule.Tool }) {
+		if !strings.HasSuffix(rule.Tool, "*") && !slices.ContainsFunc(c.tools.Tools(), func(t tool.Tool) bool { return t.Name == rule.Tool }) && !c.excuses(rule) {
 			return fmt.Errorf("the rule %s names no tool; /tools lists them", rule)
 		}
 	}
@@ -142,6 +149,7 @@ func (c *Chat) checkRules() error {
 
 // Close ends the conversation.
 func (c *Chat) Close() (err error) {
+	c.extended.close()
 	if c.log != nil {
 		err = c.log.Close()
 	}

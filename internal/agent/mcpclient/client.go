@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"coding-agent/internal/agent/external"
+	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/tool"
 )
 
@@ -64,7 +65,7 @@ func (client *Client) add(c *connection, taken map[string]bool) {
 	for _, t := range c.tools {
 		schema, _ := t.InputSchema.(map[string]any)
 		d := external.Declaration{
-			Name: external.Name("mcp__"+c.server.Name+"__"+t.Name, taken), Description: t.Description, Schema: schema,
+			Name: external.Name(permission.ServerPrefix+c.server.Name+"__"+t.Name, taken), Description: t.Description, Schema: schema,
 			ReadOnly: t.Annotations != nil && t.Annotations.ReadOnlyHint,
 			Run:      func(ctx context.Context, args json.RawMessage) (string, error) { return c.call(ctx, t.Name, args) },
 		}

@@ -7,6 +7,9 @@ import (
 	"coding-agent/internal/agent/tool"
 )
 
+// ServerPrefix starts the name of an MCP server's tool, mcp__SERVER__TOOL. The rule mcp__SERVER matches all of them.
+const ServerPrefix = "mcp__"
+
 // Foreign is the Detail of a call to a program outside the sandbox, such as an MCP server. It
 // needs a rule even if it only reads. Paths are the arguments that look like files.
 type Foreign struct{ Paths []string }

@@ -33,6 +33,9 @@ func (p *Policy) Judge(call tool.Call, action tool.Action) Decision {
 	if remote, ok := action.Detail.(Remote); ok {
 		return p.Reach(call.Tool, action.Subject, remote)
 	}
+	if foreign, ok := action.Detail.(Foreign); ok {
+		return p.foreign(call, action.Subject, foreign)
+	}
 	needs, known := action.Detail.(Needs)
 	if known && needs.Shell != "" {
 		return p.Shell(needs.Shell)

@@ -92,6 +92,9 @@ func family(tool string) string {
 	case "websearch":
 		return SearchTool
 	}
+	if server, ok := strings.CutPrefix(tool, ServerPrefix); ok && !strings.Contains(server, "__") && !strings.HasSuffix(server, "*") {
+		return tool + "__*"
+	}
 	return tool
 }
 

@@ -60,7 +60,7 @@ func Tools(ctx context.Context, host external.Host, found []Plugin, taken map[st
 		d.Name = external.Name(d.Name, map[string]bool{})
 		// Rules take some names, such as Read, for those of the built-in tools.
 		rule, _ := permission.ParseRule(d.Name)
-		if failures[i] == nil && (taken[d.Name] || rule.Tool != d.Name || strings.HasPrefix(d.Name, "mcp__")) {
+		if failures[i] == nil && (taken[d.Name] || rule.Tool != d.Name || strings.HasPrefix(d.Name, permission.ServerPrefix)) {
 			failures[i] = fmt.Errorf("the name %s belongs to another tool; give it another", d.Name)
 		}
 		if failures[i] != nil {
