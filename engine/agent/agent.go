@@ -28,6 +28,8 @@ type Config struct {
 	Window int
 	// Sandbox confines the model's commands.
 	Sandbox engine.Sandbox
+	// Follow, if set, is given the loop's events.
+	Follow event.Subscriber
 }
 
 // New returns the agent engine.
@@ -112,6 +114,9 @@ func (r *run) work(ctx context.Context, task taskView) (*engine.Draft, error) {
 	defer closeTools()
 	events := new(event.Bus)
 	events.Subscribe(r.follow)
+	if r.config.Follow != nil {
+		events.Subscribe(r.config.Follow)
+	}
 	worker := loop.New(loop.Config{
 		Model: r.config.Model, Window: r.config.Window, System: system, Prompts: prompts, Tools: tools, Events: events, Limits: r.config.Limits,
 	})

@@ -43,7 +43,9 @@ func (a *Agent) Compact(ctx context.Context) error {
 	}
 	before := a.size()
 	a.scope.Emit(event.Notice{Text: "summarising the conversation"})
-	history, err := split.Compact(ctx, a.model, a.cfg.Prompts)
+	cost := model.NewBudget(0)
+	history, err := split.Compact(ctx, cost.Wrap(a.model), a.cfg.Prompts)
+	a.scope.Emit(event.Spent{Usage: cost.Used()})
 	if err != nil {
 		// A summary's failure is not the fault of a reply, and must not be corrected as one.
 		return &stop{reasonFor(ctx, err), fmt.Sprintf("cannot summarise the conversation: %v", err)}

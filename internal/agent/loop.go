@@ -108,6 +108,8 @@ func (a *Agent) ask(ctx context.Context, turn int) (model.Reply, error) {
 			a.add(reply.Message)
 			a.measure(reply)
 			a.scope.Emit(event.Replied{Text: reply.Message.Text, Usage: reply.Usage, Model: reply.Model, Context: a.size()})
+		} else {
+			a.scope.Emit(event.Spent{Usage: reply.Usage})
 		}
 		if !errors.Is(err, model.ErrContextOverflow) || overflows == maxOverflows {
 			return reply, err

@@ -37,7 +37,11 @@ func (m *meter) Complete(ctx context.Context, request model.Request) (model.Repl
 	}
 	count(model.EstimateTokens(request))
 	defer func() { count(-own) }()
+	earlier := request.OnDelta
 	request.OnDelta = func(delta model.Delta) {
+		if earlier != nil {
+			earlier(delta)
+		}
 		switch delta.Kind {
 		case model.DeltaRetry:
 			m.watcher.Notice("trying again: " + delta.Text)

@@ -31,9 +31,10 @@ type Task struct {
 	Answers          []engine.Answer
 	// Confined keeps what a request reads under the workspace root too.
 	Confined bool
-	// NoSandbox and Watcher, which may be nil, matter only with a model.
+	// NoSandbox, and Watcher and Observer, which may be nil, matter only with a model.
 	NoSandbox bool
 	Watcher   Watcher
+	Observer  Observer
 	Revisit
 }
 

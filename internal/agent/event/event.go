@@ -1,6 +1,6 @@
-// Package event is all that the agent says about its work. The terminal and the
-// transcript are subscribers. Text in an event may be a model's or a file's, so
-// escape it before it reaches a terminal or a page.
+// Package event is all that the agent says about its work. The terminal, the
+// transcript and the dashboard are subscribers. Text in an event may be a model's
+// or a file's, so escape it before it reaches a terminal or a page.
 //
 // A run is Started; for each turn Requested, any Deltas, Replied, and for each
 // call Judged, ToolStarted and ToolFinished; then Stopped. A sub-agent's run lies
@@ -88,6 +88,11 @@ type Replied struct {
 	Context int `json:"context"`
 }
 
+// Spent is the cost of a request that ends in no Replied: one that failed, or a summary.
+type Spent struct {
+	Usage model.Usage `json:"usage"`
+}
+
 // Call describes a tool call. Summary and Preview are empty if it was never prepared.
 type Call struct {
 	ID       string `json:"id"`
@@ -96,6 +101,12 @@ type Call struct {
 	ReadOnly bool   `json:"read_only,omitempty"`
 	Summary  string `json:"summary,omitempty"`
 	Preview  string `json:"preview,omitempty"`
+}
+
+// Asked says that a call waits for the user's answer, which Judged will give.
+type Asked struct {
+	Call
+	Reason string `json:"reason"`
 }
 
 // Judged is the gate's decision.
@@ -152,6 +163,8 @@ func (Started) isEvent()      {}
 func (Requested) isEvent()    {}
 func (Delta) isEvent()        {}
 func (Replied) isEvent()      {}
+func (Spent) isEvent()        {}
+func (Asked) isEvent()        {}
 func (Judged) isEvent()       {}
 func (ToolStarted) isEvent()  {}
 func (ToolFinished) isEvent() {}

@@ -146,14 +146,21 @@ func find(folder, workDir, id string) (string, error) {
 	return "", fmt.Errorf("there is no conversation %q; %s", id, remedy)
 }
 
-func replay(data []byte) ([]model.Message, error) {
-	first, rest, _ := bytes.Cut(data, []byte("\n"))
+func checkHeader(first []byte) error {
 	var head header
 	if err := json.Unmarshal(first, &head); err != nil {
-		return nil, fmt.Errorf("its first line is no header: %w", err)
+		return fmt.Errorf("its first line is no header: %w", err)
 	}
 	if head.Version != version {
-		return nil, fmt.Errorf("its format is version %d, and this program reads version %d; upgrade coding-agent", head.Version, version)
+		return fmt.Errorf("its format is version %d, and this program reads version %d; upgrade coding-agent", head.Version, version)
+	}
+	return nil
+}
+
+func replay(data []byte) ([]model.Message, error) {
+	first, rest, _ := bytes.Cut(data, []byte("\n"))
+	if err := checkHeader(first); err != nil {
+		return nil, err
 	}
 	var history []model.Message
 	number := 1

@@ -135,6 +135,10 @@ func typeOf(e event.Event) string {
 		return "requested"
 	case event.Replied:
 		return "replied"
+	case event.Spent:
+		return "spent"
+	case event.Asked:
+		return "asked"
 	case event.Judged:
 		return "judged"
 	case event.ToolStarted:

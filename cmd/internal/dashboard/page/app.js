@@ -1,0 +1,95 @@
+import { byId, duration, isOpen } from "./dom.js?token=TOKEN";
+import { drawPanels, drawTiles } from "./panels.js?token=TOKEN";
+import { drawReport } from "./report.js?token=TOKEN";
+import { drawTimeline } from "./timeline.js?token=TOKEN";
+
+const betweenPolls = 150, betweenRetries = 2000;
+const state = { version: 0, rows: [], totals: null, report: 0, lost: false, chosen: null };
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function get(path) {
+  const response = await fetch(path);
+  if (!response.ok) throw new Error(`${response.status}`);
+  return response.json();
+}
+
+function merge(changes) {
+  const rows = state.rows.filter((row) => row.id >= changes.first);
+  for (const row of changes.rows) rows[row.id - changes.first] = row;
+  Object.assign(state, { version: changes.version, totals: changes.totals, rows });
+}
+
+// Returns the state to colour by, what is happening, and since when.
+function activity() {
+  const { totals, rows } = state, open = rows.filter(isOpen);
+  if (totals.ending) return [totals.failed ? "failed" : "done", totals.ending];
+  if (state.lost) return ["failed", "The connection to the program is lost. This is the last that it said."];
+  const asking = open.find((row) => row.state === "waiting");
+  if (asking) return ["waiting", `Waiting for your answer in the terminal: ${asking.title} ${asking.summary ?? ""}`, asking.start];
+  const steps = open.filter((row) => row.state === "running" && (row.kind === "reply" || (row.kind === "tool" && row.title !== "task")));
+  const step = steps[0], others = steps.length > 1 ? `, and ${steps.length - 1} more` : "";
+  if (step) {
+    const what = step.kind === "reply" ? `Asking the model${step.summary ? `: ${step.summary.toLowerCase()}` : ""}` : `Running ${step.title} ${step.summary ?? ""}`;
+    return ["running", (step.agent ? `Sub-agent ${step.agent}: ` : "") + what + others, step.start];
+  }
+  const last = rows.at(-1);
+  if (open.length || totals.report) return ["running", last?.kind === "note" ? `Working: ${last.summary}` : "Working", last?.start];
+  return last?.kind === "stop" ? ["failed", `Stopped, ${last.summary}`] : ["idle", "Waiting for a request"];
+}
+
+function drawStatus() {
+  if (!state.totals) return;
+  const [kind, text, since] = activity(), { totals, rows } = state;
+  const whole = (start) => Math.floor((Date.now() - start) / 1000) * 1000;
+  byId("status").className = kind;
+  byId("status").firstChild.className = `dot ${kind}`;
+  if (byId("doing").textContent !== text) byId("doing").textContent = text;
+  byId("for").textContent = since && whole(since) > 0 ? duration(whole(since)).replace(".0", "") : "";
+  const current = totals.report ? rows[0] : rows.findLast((row) => row.kind === "request" && isOpen(row));
+  drawTiles(totals, totals.worked + (current && !totals.ending && !state.lost ? whole(current.start) : 0));
+}
+
+// Until the user chooses, a run of a spec shows its activity, and then its result.
+function drawTabs() {
+  const view = state.chosen ?? (state.report && state.totals.ending ? "report" : "activity");
+  byId("tabs").hidden = !state.report;
+  for (const name of ["report", "activity"]) {
+    byId(name).hidden = name !== view;
+    byId(`show-${name}`).ariaPressed = name === view;
+  }
+}
+
+async function update() {
+  const changes = await get(`state?token=TOKEN&since=${state.version}`), { totals } = changes;
+  if (totals.report !== state.report) drawReport(await get("report?token=TOKEN"));
+  merge(changes);
+  Object.assign(state, { report: totals.report, lost: false });
+  document.title = `${totals.title} · coding-agent`;
+  byId("title").textContent = totals.title;
+  byId("place").textContent = [totals.place, totals.model].filter(Boolean).join(" · ");
+  drawTabs();
+  drawStatus();
+  drawTimeline(state.rows);
+  drawPanels(state.rows, changes.files, totals);
+}
+
+for (const name of ["report", "activity"]) {
+  byId(`show-${name}`).onclick = () => {
+    state.chosen = name;
+    drawTabs();
+  };
+}
+
+const clock = setInterval(drawStatus, 500);
+while (!state.totals?.ending) {
+  try {
+    await update();
+    await sleep(betweenPolls);
+  } catch (error) {
+    console.error(error);
+    state.lost = true;
+    await sleep(betweenRetries);
+  }
+}
+clearInterval(clock);
