@@ -37,6 +37,7 @@ func (p *process) chatCommand() *cli.Command {
 			`chat "make the tests pass" --allow "bash(go test:*)" --allow edit_file`),
 		Flags: withCommonFlags(true,
 			&cli.StringFlag{Name: "resume", Usage: "go on with the conversation `ID`, or the latest"},
+			uiFlag(), uiPortFlag(),
 			&cli.StringFlag{Name: "system", Usage: "add `TEXT` to the system prompt"},
 			&cli.StringFlag{Name: "permission-mode", Value: string(permission.AskFirst), Usage: "the `MODE`: read_only, ask, allow_all or danger"},
 			&cli.GenericFlag{Name: "allow", Value: &ruleList{}, Usage: "allow what the `RULE` matches, such as bash(go test:*); may be repeated"},
@@ -66,6 +67,11 @@ func (p *process) chat(c *cli.Context) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, chat.Close()) }()
+	if wantsUI(c) {
+		if err := p.showChat(c, cfg, chat); err != nil {
+			return err
+		}
+	}
 	if request == "" {
 		return chat.Converse(c.Context)
 	}

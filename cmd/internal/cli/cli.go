@@ -33,6 +33,8 @@ type process struct {
 	out, log *printer
 	// json reports that stdout must be one JSON value, even on failure.
 	json bool
+	// afterwards, if set, runs once the result is printed.
+	afterwards func()
 }
 
 // Run runs a command line, given without the program's name, and returns the exit status.
@@ -55,6 +57,9 @@ func Run(args []string) int {
 		}
 	}
 	_ = p.log.flush()
+	if p.afterwards != nil {
+		p.afterwards()
+	}
 	return status
 }
 

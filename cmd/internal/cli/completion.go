@@ -92,7 +92,7 @@ func choicesAt(commands []*cli.Command, before []string, word string) (choices [
 	case len(rest) == 1 && rest[0] == "completion":
 		return []string{"bash", "zsh", "fish", "powershell"}
 	case len(rest) == 1 && rest[0] == "sessions":
-		return []string{"list"}
+		return []string{"list", "show"}
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (p *process) generateCommand() *cli.Command {
 		Flags: withCommonFlags(true,
 			outFlag(),
 			switchFlag("overwrite", "replace existing files, saving edited ones as .bak"),
-			resetFlag(),
+			resetFlag(), uiFlag(), uiPortFlag(),
 		),
 		Action: p.generate,
 	}
@@ -44,6 +44,11 @@ func (p *process) generate(c *cli.Context) error {
 		return err
 	}
 	t.OutDir, t.Overwrite = c.String("out"), c.Bool("overwrite")
+	if wantsUI(c) {
+		if err := p.showTask(c, &t); err != nil {
+			return err
+		}
+	}
 	return p.runTask(c, t, p.out.summary)
 }
 
@@ -53,6 +58,9 @@ func (p *process) runTask(c *cli.Context, t task.Task, describe func(o *task.Out
 	t.Watcher = watcher
 	outcome, err := interruptibly(c.Context, t.Run)
 	watcher.end()
+	if t.Observer != nil {
+		t.Observer.Finish(outcome, err)
+	}
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ function drawFiles(files, more) {
   draw("files", [files, more], () => !files.length ? empty("No file tool has changed anything.") : [
     ...files.map((file) => button("item", () => reveal(file.row),
       h("span", "line", titled(file.name, h("code", "text", file.name)), file.note && h("span", "figure", file.note),
-        file.added + file.removed > 0 && h("span", "counts", h("span", "plus", `+${file.added}`), h("span", "minus", `−${file.removed}`))))),
+        file.added + file.removed > 0 && h("span", "counts", h("span", "plus", `+${file.added}`), " ", h("span", "minus", `−${file.removed}`))))),
     more > 0 && empty(`And ${count(more, "more change")}.`),
   ]);
 }
