@@ -83,6 +83,7 @@ func (p *planner) chooseDialect(option string) {
 
 // reportDialectLimits names the few places where this dialect holds less than the others.
 func (p *planner) reportDialectLimits() {
+	p.reportWideTables()
 	switch p.Dialect {
 	case SQLite:
 		p.limitColumns("decimal order", p.roughlyOrderedDecimals(),
@@ -92,6 +93,23 @@ func (p *planner) reportDialectLimits() {
 		p.limitColumns("indexed text", p.unboundedKeyText(),
 			"MySQL cannot make a key of text of any length, so %s hold at most "+fmt.Sprint(MySQLKeyLength)+" characters.",
 			"State a maximum length, as in VARCHAR(120).")
+	}
+}
+
+func (p *planner) reportWideTables() {
+	name, most := "SQLite", 2000
+	switch p.Dialect {
+	case Postgres:
+		name, most = "PostgreSQL", 1600
+	case MySQL:
+		name, most = "MySQL", 1017
+	}
+	for _, t := range p.Tables {
+		if len(t.Columns) > most {
+			p.Note(protocol.Limitation, t.Entity+" columns", t.Pos,
+				fmt.Sprintf("%s has %d fields, and %s cannot create a table of more than %d.", t.Entity, len(t.Columns), name, most),
+				"Split the entity, or keep some of its fields in one of type json.")
+		}
 	}
 }
 
