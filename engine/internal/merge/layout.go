@@ -99,7 +99,8 @@ func (m *merger) arrange(name string, items []*item) []*item {
 	for _, it := range arrivals {
 		at, nearest := 0, -1
 		for i, run := range runs {
-			if rank := run[0].slot.rank; rank < it.slot.rank && rank > nearest {
+			// A name that is declared twice in a row stays together, as the next merge would have it.
+			if rank := run[0].slot.rank; rank < it.slot.rank && (rank > nearest || rank == nearest && at == i) {
 				at, nearest = i+1, rank
 			}
 		}

@@ -58,6 +58,7 @@ def changes() -> str:
 func FuzzMergePython(f *testing.F) {
 	for _, edit := range [][2]string{
 		{"", ""}, {"\n", "\r\n"}, {"import os", "import os  # why\nimport mine as own"}, {"dumps(os.sep)", "dumps(other)"}, {"Not the same.", "My words."},
+		{"LIMIT = 1", "LIMIT = 7\nLIMIT = 8"},
 		{"def goes", "# loose\n\n@wrapped\nasync def goes"}, {"LIMIT = 1", "LIMIT = 1; extra = \\\n  '''a\ndef b():'''"},
 		{"    size: int = 0", "    size: int = 0\n\n    def method(self): ..."}, {"return None\n", "return None\n\n\nif __name__ == '__main__':\n\tgoes()"},
 	} {
