@@ -43,8 +43,19 @@ func definesTable(text string) bool {
 	return start >= 0 && !negations.In(before) && !aboutAColumn.In(before[end:])
 }
 
+// mentionedTable also finds the name in "boats 表", which needs no backticks to stand out.
+func mentionedTable(text string) string {
+	if name := quotedTable(text); name != "" || !lex.HasWide(text) {
+		return name
+	}
+	if name := tableNamedIn(text); name != strings.ToUpper(name) && !databaseNames.Get(lex.Fold(name)) {
+		return name
+	}
+	return ""
+}
+
 func (r *reader) rememberTable(text string) {
-	if name, q := quotedTable(text), r.scope().requirement; name != "" && q != nil {
+	if name, q := mentionedTable(text), r.scope().requirement; name != "" && q != nil {
 		r.tableNamed = tableMention{name, definesTable(text) || r.tableNamed.defined && r.tableInHand(name) != "", q}
 	}
 }

@@ -11,7 +11,8 @@ import (
 
 var (
 	notStored = lex.NewSet("not stored|not persisted|never stored|never persisted|in-memory only|in memory only|non-persistent|" +
-		"not a table|not a database|不存储|不储存|不持久化|非持久化|不入库|不落库")
+		"not a table|not a database|not a separate table|no table of its own|view model|不存储|不储存|不持久化|非持久化|不入库|不落库|" +
+		"不建表|不单独建表|不独立建|不单独存储|视图模型|非数据库表|非资料表")
 	collections = lex.NewSet("list|collection|列表|清单|集合")
 )
 
@@ -25,7 +26,7 @@ func (r *reader) entityBullet(b *md.Block) bool {
 		owner.name, owner.table = head, "" // every word counts here, as in "Car Model" and "Terms of Hire"
 	}
 	found, whole := roleOf(owner.title)
-	if owner.name == "" || whole && s.role != roleEntities && (found.isPart() || found == roleNotes) {
+	if owner.name == "" || whole && s.role != roleEntities && (found.isPart() || found == roleNotes && !listsRow(text)) {
 		return false
 	}
 	owner.direct, owner.listed = true, s.role == roleEntities && sure
@@ -60,6 +61,9 @@ func cutEntityBullet(text string) (title, rest string, sure bool) {
 		code, size := lex.CodeSpan(text)
 		title, rest, sure = code, text[size:], true
 	default:
+		if name := lex.Word(text); name != "" && listsRow(lex.TrimLead(text[len(name):])) {
+			return name, lex.TrimLead(text[len(name):]), true
+		}
 		if title, rest, _, sure = cutLabel(text); !sure {
 			return text, "", lex.IsWord(text)
 		}
@@ -83,6 +87,9 @@ var (
 
 // listedAttributes finds the attributes in an entity's description. If they are announced and not given, the bullets below hold them.
 func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
+	if inner, _, ok := lex.Group(strings.Trim(text, "`")); ok && isIdentifierList(inner) {
+		return inner, false
+	}
 	if open := lex.Index(text, "("); open >= 0 {
 		inner, _, _ := lex.Group(text[open:])
 		if _, size := attributeLeads.Prefix(lex.Fold(inner)); size > 0 {
@@ -111,6 +118,9 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 				end += restartOfList(folded[end:])
 			}
 			list = afterLead(sentence[end:])
+			if denials.Starts(lex.Fold(list)) {
+				continue
+			}
 			if list == "" && strings.HasSuffix(sentence, ":") {
 				return "", true
 			}
@@ -169,7 +179,10 @@ func isBareList(sentence string) bool {
 	return len(items) >= 3
 }
 
-var negations = lex.NewSet("not|no|never|without|不|无|没有|未")
+var (
+	negations = lex.NewSet("not|no|never|without|不|无|没有|未")
+	denials   = lex.NewSet("no|not|neither|none|nothing")
+)
 
 func afterLead(s string) string {
 	for {
@@ -180,6 +193,12 @@ func afterLead(s string) string {
 		}
 		s = s[size:]
 	}
+}
+
+// listsRow is true of "id, title".
+func listsRow(s string) bool {
+	s = lex.Narrow(strings.TrimLeft(s, "`{ "))
+	return isID(lex.Word(s)) && isIdentifierList(s)
 }
 
 func isIdentifierList(s string) bool {
@@ -215,7 +234,7 @@ func splitAttributes(list string) []string {
 		if stop >= 0 {
 			part = part[:stop]
 		}
-		if i > 0 && (phraseEnds.Starts(lex.Fold(part)) || clauseStarts.Starts(lex.Fold(part))) {
+		if i > 0 && (phraseEnds.Starts(lex.Fold(part)) || clauseStarts.Starts(lex.Fold(strings.TrimPrefix(part, "and ")))) {
 			break
 		}
 		if last := stop >= 0 || i == len(parts)-1; last && !strings.HasPrefix(part, "and ") {
@@ -231,7 +250,7 @@ func splitAttributes(list string) []string {
 }
 
 var (
-	clauseStarts = lex.NewSet("each|it|they|belongs|linked|related|associated|where|but|是|每个|一个|属于|与|可以|并")
+	clauseStarts = lex.NewSet("each|it|they|belongs|linked|links to|owns|is|can|may|must|no|related|associated|where|but|是|每个|一个|属于|与|可以|并")
 	conjunctions = lex.NewSet("and|以及|和|及|与")
 )
 
@@ -277,10 +296,10 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 		kind = formList
 	}
 	d := r.declareAs(owner, kind, fields)
-	if !owner.listed && !owner.marked {
-		s := r.scope()
-		d.doubt = doubtAbout(d, owner, s)
-		d.inPassing = owner.level == listLabel && s.requirement == nil && s.role == roleEntity && s.subject != owner
+	if s := r.scope(); owner.listed && owner.level == listLabel || owner.level == 0 {
+		d.setting = nil
+	} else if d.setting != nil && !owner.marked {
+		d.setting.inPassing = owner.level == listLabel && s.requirement == nil && s.role == roleEntity && s.subject != owner
 	}
 	if _, stop, _ := listEnds.Find(lex.Fold(list)); stop >= 0 && kind == formProse {
 		d.incomplete = true

@@ -213,6 +213,9 @@ func (r *reader) readObject(header string, p piece, members []piece, label strin
 	switch {
 	case !s.inModel && (s.subject == nil || !s.subject.marked):
 	case 2*typed < len(d.fields) || typed == 0:
+		if header == "" && r.declareSample(d) {
+			return
+		}
 		if len(d.fields) > 1 && label != "" {
 			r.skip(d.pos, "the "+label+" object", "it is sample data")
 		}

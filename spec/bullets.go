@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strings"
 
 	"coding-agent/internal/words"
@@ -54,7 +55,7 @@ func cutFieldNames(s string) (names []string, rest string, how certainty) {
 	name := lex.Ident(s)
 	rest = s[len(name):]
 	after := strings.TrimSpace(rest)
-	if raw, _ := cutType(after); lex.IsIdent(name) && (after == "" || strings.IndexByte(":(?[=", after[0]) >= 0 || lex.TrimLead(rest) != after && after[0] != ',' ||
+	if raw, _ := cutType(after); lex.IsIdent(name) && (after == "" || strings.IndexByte(":(?[=", after[0]) >= 0 || lex.TrimLead(rest) != after && after[0] != ',' || after[0] == '`' && lex.IsLower(name[0]) && !articles.Get(name) && !aboutAColumn.Get(name) ||
 		parseType(raw).known && (!typeLeadsProse.Get(lex.Fold(raw)) || lex.IsWord(name) && words.Flat(name) != strings.ToLower(name) || raw == strings.ToUpper(raw) || name[1:] != strings.ToLower(name[1:])) || isFlag(after)) {
 		if how = bareName; !looksLikeIdentifier(name) {
 			how = phrase
@@ -62,7 +63,7 @@ func cutFieldNames(s string) (names []string, rest string, how certainty) {
 		return []string{name}, rest, how
 	}
 	end := lex.Index(s+":", ":(")
-	if names := lex.Split(s[:max(end, 0)], ",/"); len(names) > 1 && allIdentifiers(names) && (end == len(s) && !strings.Contains(s, "/") || strings.Contains(s[:end], "_") || strings.Contains(s[:end], ",")) {
+	if names := lex.Split(s[:max(end, 0)], ",/"); len(names) > 1 && allIdentifiers(names) && (end == len(s) && !strings.Contains(s, "/") || names[0] != strings.ToLower(names[0]) && lex.IsLower(s[0]) || strings.Contains(s[:end], "_") || strings.Contains(s[:end], ",")) {
 		return names, s[end:], bareName
 	}
 	return cutPhrase(s)
@@ -219,7 +220,8 @@ func (f *field) takeType(s string, mayBeUnknown bool) (rest string) {
 func (r *reader) fieldList(items []md.Block) bool {
 	s := r.scope()
 	owner := s.subject
-	if owner == nil || owner.name == "" || s.role != roleFields && s.role != roleEntity && (s.role != roleUnknown || s.level < 2) {
+	if owner == nil || owner.name == "" || s.role != roleFields && s.role != roleEntity && (s.role != roleUnknown || s.level < 2) &&
+		(owner.pos.Line != s.line || !startsRow(items)) {
 		return false
 	}
 	warnings := len(r.spec.Warnings)
@@ -243,8 +245,9 @@ func (r *reader) fieldList(items []md.Block) bool {
 	switch {
 	case trusted && 2*identifiers >= len(items) && (len(owner.declarations) == 0 || s.role == roleFields || typed > 0):
 	case 2*typed > len(items) && typed > 1:
+	case 2*identifiers > len(items) && len(owner.declarations) == 0 && !s.aside && (looksLikeRow(owner.name, slices.Concat(read...)) || s.title[:min(1, len(s.title))] == "`" && identifiers == len(items) && s.inStorage):
 	case s.role == roleFields && counts[noField] < len(items),
-		trusted && owner.listed && !s.aside && len(owner.declarations) == 0 && counts[noField] == 0 && len(items) > 1:
+		trusted && (owner.listed || startsRow(items)) && !s.aside && len(owner.declarations) == 0 && counts[noField] == 0 && len(items) > 1:
 		kind = formProse
 	default:
 		r.spec.Warnings = r.spec.Warnings[:warnings]
@@ -252,6 +255,15 @@ func (r *reader) fieldList(items []md.Block) bool {
 	}
 	r.declareBullets(owner, kind, items, read)
 	return true
+}
+
+// startsRow is true of a list that opens with a key.
+func startsRow(items []md.Block) bool {
+	if len(items) < 2 {
+		return false
+	}
+	names, rest, how := cutFieldNames(lex.Narrow(items[0].Text))
+	return how != noField && isID(names[0]) && !sentenceVerbs.Starts(strings.TrimSpace(rest))
 }
 
 // isPartLabel tells the bullet "**Relationships**: …" from a field that is called description.
@@ -285,8 +297,7 @@ func (r *reader) declareBullets(owner *subject, kind form, items []md.Block, rea
 		r.markers(item.Text, item.Line)
 	}
 	if len(fields) > 0 {
-		d := r.declareAs(owner, kind, fields)
-		d.doubt = doubtAbout(d, owner, r.scope())
+		r.declareAs(owner, kind, fields)
 	}
 	for _, item := range others {
 		if label, _, bold, _ := cutLabel(item.Text); isPartLabel(label, bold, item) {
@@ -338,8 +349,7 @@ func (r *reader) fieldHeading(s *scope, following []md.Block) bool {
 	f := newField(names[0], r.at(s.line))
 	f.readTail(rest)
 	s.field, s.role = f, roleFields
-	d := r.declareAs(s.subject, formList, []*field{f})
-	d.doubt = doubtAbout(d, s.subject, s)
+	r.declareAs(s.subject, formList, []*field{f})
 	return true
 }
 

@@ -22,8 +22,8 @@ func lastWord(name string) string { return lastOf(words.Split(name)) }
 // declareCode declares a type in a programming language, most of which are not entities.
 func (r *reader) declareCode(d *declaration) {
 	s := r.scope()
-	d.inModel = s.inModel || s.subject != nil && s.subject.marked
-	d.headed = s.subject != nil && (s.subject.direct || s.subject.marked) && entityKey(s.subject.name) == entityKey(d.name)
+	d.setting = &setting{role: s.role, inModel: s.inModel || s.subject != nil && s.subject.marked,
+		headed: s.subject != nil && (s.subject.direct || s.subject.marked) && entityKey(s.subject.name) == entityKey(d.name)}
 	if parts := words.Split(d.name); len(parts) > 1 && storageSuffixes.Get(lastOf(parts)) {
 		d.stem = strings.Join(parts[:len(parts)-1], "_")
 	} else if len(parts) > 1 && parts[0] == "i" {
@@ -35,27 +35,16 @@ func (r *reader) declareCode(d *declaration) {
 	r.declare(d, s.subject)
 }
 
-// screenCode gives types the fields that they inherit, then decides which of them are entities.
-func (m *model) screenCode() {
-	types, nested, stored := map[string]*declaration{}, map[string]bool{}, map[string]bool{}
-	keyedTables := false
+// resolveTypes gives types the fields that they inherit, and makes JSON of a field that holds another type.
+func (m *model) resolveTypes() {
+	types := map[string]*declaration{}
 	for _, d := range m.declarations {
-		if d.form >= formTable && d.doubt == "" && !d.adds {
-			keyedTables = keyedTables || d.form > formTable || d.marked || d.hasKey()
-			stored[m.key(d.name)], stored[m.key(d.table)] = true, true
-		}
-		if d.form != formCode && d.form != formSchema {
-			continue
-		}
-		types[d.name] = d
-		for _, f := range d.fields {
-			nested[f.typeName] = true
+		if d.form == formCode || d.form == formSchema {
+			types[d.name] = d
 		}
 	}
-	anyKeyed := false
 	for _, d := range m.declarations {
 		m.inherit(d, types)
-		anyKeyed = anyKeyed || d.form == formCode && d.hasKey()
 	}
 	for _, d := range m.declarations {
 		for _, f := range d.fields {
@@ -63,14 +52,23 @@ func (m *model) screenCode() {
 				f.Type = JSON
 			}
 		}
+	}
+}
+
+// matchTypesToTables takes BoatRow for the table boats, and boats_new for a copy of it.
+func (m *model) matchTypesToTables() {
+	stored := map[string]bool{}
+	for _, d := range m.declarations {
+		if d.form >= formTable && d.doubt == "" && !d.adds {
+			stored[m.key(d.name)], stored[m.key(d.table)] = true, true
+		}
+	}
+	for _, d := range m.declarations {
 		if base, last, ok := cutLast(d.name); ok && d.form == formSQL && !d.adds && scratchSuffixes.Get(last) && stored[m.key(base)] {
 			d.doubt = "it is a working copy of " + base
 		}
 		if d.form == formCode && d.stem != "" && stored[m.key(d.stem)] && !stored[m.key(d.name)] {
 			d.name = d.stem
-		}
-		if d.form == formCode && d.doubt == "" {
-			d.doubt = doubtAboutCode(d, keyedTables || len(stored) > 0 && !d.hasKey(), anyKeyed, nested[d.name])
 		}
 	}
 }
@@ -112,29 +110,6 @@ func (m *model) inherit(d *declaration, types map[string]*declaration) {
 }
 
 var frameworkBases = lex.NewSet("Base|BaseModel|Model|SQLModel|Document|TypedDict|NamedTuple|object|DeclarativeBase|Serializable")
-
-func doubtAboutCode(d *declaration, specHasTables, othersHaveKeys, isNested bool) string {
-	keyed := d.hasKey()
-	switch reason := whyNotStored(d.name, keyed); {
-	case d.marked && len(d.fields) > 0:
-		return ""
-	case reason != "":
-		return reason
-	case len(d.fields) == 0:
-		return "it has no fields"
-	case d.headed:
-		return ""
-	case specHasTables && (!keyed || !d.inModel):
-		return "the spec declares its tables, and this type matches none of them"
-	case !keyed && isNested:
-		return "it has no key, and is part of another type"
-	case !keyed && !d.inModel:
-		return outsideModel
-	case !keyed && othersHaveKeys && !slices.ContainsFunc(d.fields, func(f *field) bool { return lastWord(f.Name) == "id" }):
-		return "it has no key and refers to none, unlike the types around it"
-	}
-	return ""
-}
 
 // applyOption reads one setting of a column in an ORM: "unique=True", "max_length=40", "required: true".
 func (f *field) applyOption(key, value string) {

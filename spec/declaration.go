@@ -30,6 +30,7 @@ type subject struct {
 	level        int
 	direct       bool // it stands straight under a data-model heading
 	listed       bool // that heading lists nothing but entities
+	announced    bool // the sentence that names it says that it is stored, or lists "fields"
 	outer        *subject
 	description  string
 	declarations []*declaration
@@ -54,9 +55,8 @@ type declaration struct {
 	missingBases []string // those of them that the spec does not define
 	embeds       bool     // its bases are Go structs, none of which is a framework's empty class
 	stem         string   // a type's name without an ending such as "Row"
-	inModel      bool
-	inPassing    bool // a bullet or a sentence names it, in a section on something else
-	headed       bool // a heading in the data model names this type
+	setting      *setting
+	sample       bool // its fields are the keys of an example
 	// doubt is why it is no entity, unless another declaration of the same name is one.
 	doubt string
 	// adds is set on one that only adds to an entity, as ALTER TABLE does.
@@ -79,7 +79,7 @@ func (r *reader) declareAs(owner *subject, f form, fields []*field) *declaration
 			return earlier
 		}
 	}
-	d := &declaration{naming: owner.naming, form: f, pos: owner.pos, description: owner.description, fields: fields}
+	d := &declaration{naming: owner.naming, form: f, pos: owner.pos, description: owner.description, fields: fields, setting: settingOf(owner, r.scope())}
 	if commonFields.In(lex.Fold(owner.title)) {
 		d.naming, d.adds = naming{name: everyTable}, true
 	}

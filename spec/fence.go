@@ -74,13 +74,11 @@ func (r *reader) fence(b *md.Block) {
 		return
 	}
 	declared := r.declared()
-	switch languageOf(b) {
+	written := languageOf(b)
+	switch written {
 	case inSQL:
 		r.readSQL(b.Lines)
 		r.readPseudo(b.Lines)
-		if declared == r.declared() {
-			r.readOutline(b.Lines)
-		}
 	case inMermaid:
 		r.readMermaid(b.Lines)
 	case inGo:
@@ -93,6 +91,9 @@ func (r *reader) fence(b *md.Block) {
 		r.readPython(b.Lines)
 	case inText:
 		r.readPseudo(b.Lines)
+		r.readOutline(b.Lines)
+	}
+	if declared == r.declared() && (written == inSQL || written != inText && written != inMermaid && strings.HasPrefix(b.Lines[0].Text, "- ")) {
 		r.readOutline(b.Lines)
 	}
 	if s.subject != nil && declared < r.declared() {

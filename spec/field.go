@@ -145,3 +145,13 @@ func isBlankCell(s string) bool {
 	}
 	return strings.Trim(s, "-—–/ ") == "" || strings.EqualFold(s, "n/a") || s == "无" || s == "無"
 }
+
+func copies(fields []*field) []*field {
+	copied := make([]*field, len(fields))
+	for i, f := range fields {
+		one := *f
+		one.rules = slices.Clone(f.rules)
+		copied[i] = &one
+	}
+	return copied
+}

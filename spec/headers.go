@@ -1,9 +1,11 @@
 package spec
 
 import (
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
 )
 
 var headerJoiners = lex.NewSet("(|/|&|and|与|及|和")
@@ -38,4 +40,33 @@ func (c *columns) guessByEnding(heads []string) {
 			c.kinds[i], c.first[kind] = kind, i+1
 		}
 	}
+}
+
+// guessByContent finds the names and types by what the cells hold, where the header does not say. It reports whether it did.
+func (c *columns) guessByContent(rows []md.Row) bool {
+	if c.has(columnName) && c.has(columnType) || c.has(columnParameter) || c.has(columnIndexName) || c.has(columnFields) || len(rows) < 2 {
+		return false
+	}
+	guess := *c
+	free := func(at int) bool { return c.kinds[at-1] == columnOther }
+	for at := 1; at <= min(len(c.kinds), 4) && !guess.has(columnName); at++ {
+		if free(at) && !slices.ContainsFunc(rows, func(row md.Row) bool { return len(row.Cells) < at || !lex.IsWord(lex.Plain(row.Cells[at-1])) }) {
+			guess.first[columnName] = at
+		}
+	}
+	for at := guess.first[columnName] + 1; at <= min(len(c.kinds), 5) && !guess.has(columnType); at++ {
+		if guess.first[columnType] = at; !free(at) || !guess.typed(rows) {
+			guess.first[columnType] = 0
+		}
+	}
+	if !guess.has(columnName) || !guess.has(columnType) || !guess.typed(rows) ||
+		!c.has(columnName) && !slices.ContainsFunc(rows, func(row md.Row) bool {
+			name := lex.Plain(guess.cell(row, columnName))
+			return isID(name) || linkTarget(name) != ""
+		}) {
+		return false
+	}
+	c.first = guess.first
+	c.kinds[c.first[columnName]-1], c.kinds[c.first[columnType]-1] = columnName, columnType
+	return true
 }

@@ -28,6 +28,10 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		return
 	}
 	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel)
+	if s.subject != nil && s.inModel && s.role == roleEntity && s.subject.level < level && found == roleModel && whole && len(s.subject.declarations) == 0 &&
+		declaresFields(following) {
+		found = roleFields // "Schema", under the name of an entity
+	}
 	if r.headingRequirement(s, text) || r.fieldHeading(s, following) {
 		return
 	}
@@ -48,11 +52,22 @@ func namesEntity(s *scope, found role, whole bool, following []md.Block) bool {
 		return s.inModel
 	case !whole && found != roleParameters && nameIn(s.title).marked:
 		return !found.isModel() || nameIn(s.title).table != "" || s.inModel && declaresFields(following)
+	case s.level < sectionLabel && s.inModel && !found.isModel() && namesItsTable(following):
+		return true
 	}
 	return s.role.isModel() && !found.isModel() && (found != roleParameters || whole) && declaresFields(following)
 }
 
-// declaresFields looks for a table of typed fields that belongs to the heading just passed.
+// namesItsTable is true where a line such as "**Table**: boats" comes first.
+func namesItsTable(following []md.Block) bool {
+	if len(following) == 0 || following[0].Kind != md.Text {
+		return false
+	}
+	label, value, _, _ := cutLabel(following[0].Text)
+	return value != "" && headings.Get(lex.Fold(label)) == roleTableName
+}
+
+// declaresFields looks for a table of typed fields, or a list with a key, that belongs to the heading just passed.
 func declaresFields(following []md.Block) bool {
 	for i := range following[:min(len(following), 6)] {
 		switch b := &following[i]; b.Kind {
@@ -64,8 +79,13 @@ func declaresFields(following []md.Block) bool {
 			if label, _, _, _ := cutLabel(b.Text); headings.Get(lex.Fold(label)) == roleFields {
 				return true
 			}
+		case md.List:
+			if startsRow(b.Children) {
+				return true
+			}
 		case md.Table:
 			columns := columnsOf(b.Rows[0].Cells)
+			columns.guessByContent(b.Rows[1:])
 			return columns.has(columnName) && columns.has(columnType) && columns.typed(b.Rows[1:])
 		}
 	}
@@ -94,7 +114,7 @@ func (r *reader) takeRole(s *scope, found role, whole bool) {
 	case s.role == roleNotes && found == roleDescription:
 		return
 	}
-	s.role, s.ownRole, s.unread = found, true, found.unread()
+	s.role, s.ownRole, s.unread, s.inStorage = found, true, found.unread(), found == roleStorage
 	switch {
 	case found.isModel():
 		s.inModel, s.requirement, s.subject = true, nil, nil
@@ -114,8 +134,16 @@ func (r *reader) takeRole(s *scope, found role, whole bool) {
 // takeSubject treats a heading outside the vocabulary as the possible name of an entity.
 func (r *reader) takeSubject(s *scope, following []md.Block) {
 	outer, candidate := s.subject, r.newSubject(s.title, s)
-	s.field = nil
+	if len(following) > 0 && following[0].Kind == md.Table {
+		s.sharedBy = sharedNames(s.title)
+	}
+	if s.field = nil; candidate.name == "" && declaresFields(following) {
+		candidate.naming = identifierIn(s.title)
+	}
 	switch {
+	case groupsFields(s, outer):
+		s.role = roleFields
+		return
 	case s.role == roleModule || s.role == roleStorage || s.role == roleDescription:
 		s.role = roleUnknown
 	case s.role.isModel():
@@ -134,3 +162,15 @@ func (r *reader) takeSubject(s *scope, following []md.Block) {
 	candidate.outer, s.subject = outer, candidate
 	r.subjects = append(r.subjects, candidate)
 }
+
+// fieldGroups end the headings that sort one entity's fields.
+var fieldGroups = lex.NewSet("fields|columns|attributes|properties|identity|identification|timestamps|字段|栏位|属性")
+
+// groupsFields is true of "Contact fields" under the heading of an entity.
+func groupsFields(s *scope, outer *subject) bool {
+	_, at := fieldGroups.Suffix(lex.Fold(s.title))
+	return at < len(s.title) && outer != nil && outer.name != "" && outer.level > 1 && outer.level < s.level && (s.role == roleEntity || s.role == roleFields) &&
+		(at == 0 || outer.marked || len(outer.declarations) > 0 || fieldKinds.Starts(lex.Fold(s.title)))
+}
+
+var fieldKinds = lex.NewSet("basic|base|common|audit|system|main|primary|identity|基础|基本|通用|公共|系统|审计")

@@ -36,6 +36,9 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 	if !ok {
 		label, value = b.Text, ""
 	}
+	if len(b.Lines) > 1 && headings.Get(lex.Fold(label)) == roleTableName {
+		_, value, _, _ = cutLabel(strings.TrimSpace(b.Lines[0].Text))
+	}
 	if s := r.scope(); value != "" && headings.Get(lex.Fold(label)) == roleTableName && len(following) > 0 &&
 		(s.subject == nil || s.subject.name == "" || s.subject.level == 1 || !s.inModel && strings.Contains(s.subject.name, " ") || len(s.subject.declarations) > 0 && following[0].Kind == md.Table) {
 		r.heading(nameLabel, "Table: "+value, b.Line, following)
@@ -54,10 +57,12 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 		r.heading(1, label, b.Line, following)
 	case s.unread != "":
 		return false
-	case bold && ok && isRequirementHeading(title), nameIn(title).marked && following[0].Kind != md.Text && !s.role.listsRequirements():
+	case bold && ok && isRequirementHeading(title), nameIn(title).marked && (following[0].Kind != md.Text || (numbered || bold || b.Kind == md.Item) && declaresFields(following)) && !s.role.listsRequirements():
 		r.heading(nameLabel, label, b.Line, following)
 	case bold && ok && s.requirement == nil && (s.role.isModel() || s.level == nameLabel || following[0].Kind == md.Table),
-		s.role.isModel() && following[0].Kind != md.Text && lex.IsIdent(lex.Plain(title)) && lex.IsASCII(title):
+		s.role.isModel() && following[0].Kind != md.Text && lex.IsIdent(lex.Plain(title)) && lex.IsASCII(title),
+		(s.level == nameLabel || s.role.isModel() || bold && s.role == roleUnknown) && following[0].Kind == md.List && startsRow(following[0].Children) &&
+			nameIn(title).name != "" && !fieldNoun.In(lex.Fold(title)) && !looseLeads.In(lex.Fold(title)):
 		r.heading(nameLabel, label, b.Line, following)
 	default:
 		return false
@@ -86,7 +91,10 @@ func (r *reader) introduces(b, next *md.Block) bool {
 	}
 	if lead, ok := readFieldLead(b.Text); ok && lead.list == "" {
 		r.statement(b)
-		if owner := r.ownerOf(lead, b.Line); owner != nil {
+		if names := sharedNames(b.Text); names != nil && next.Kind == md.Table {
+			s = r.enter(listLabel, s.title, b.Line)
+			s.role, s.sharedBy = roleFields, names
+		} else if owner := r.ownerOf(lead, b.Line); owner != nil {
 			s = r.enter(listLabel, s.title, b.Line)
 			s.role, s.subject = roleFields, owner
 		}
@@ -129,7 +137,7 @@ func (r *reader) labelled(b *md.Block) bool {
 	s := r.scope()
 	found, whole := roleOf(tidyHeading(label))
 	switch {
-	case !whole || b.Kind == md.Item && (s.role.isModel() || s.role.listsRequirements() && s.requirement == nil) && found != roleTrace:
+	case !whole || found == roleNotes && s.role.isModel() && listsRow(value) || b.Kind == md.Item && (s.role.isModel() || s.role.listsRequirements() && s.requirement == nil) && found != roleTrace:
 		return false
 	case found == roleModule && s.level <= 1 && s.role == roleUnknown:
 		r.moduleLine(value, b.Line)
@@ -174,6 +182,19 @@ func tableNamedIn(text string) string {
 		}
 	}
 	return ""
+}
+
+// tableNameLine finds "Table name: boats" among the lines of a paragraph, where the heading gave no such name.
+func (r *reader) tableNameLine(b *md.Block) {
+	owner := r.scope().subject
+	if len(b.Lines) < 2 || owner == nil || owner.table != "" {
+		return
+	}
+	for _, line := range b.Lines {
+		if label, value, _, _ := cutLabel(strings.TrimSpace(line.Text)); headings.Get(lex.Fold(label)) == roleTableName {
+			r.nameTable(owner, value)
+		}
+	}
 }
 
 func (r *reader) nameTable(owner *subject, text string) {

@@ -57,9 +57,11 @@ func (e *entity) field(name string) *field {
 
 func (r *reader) finishEntities() {
 	m := model{reader: r, byKey: map[string]*entity{}, keys: map[string]string{}, usedEnums: map[string]bool{}}
-	m.screenCode()
+	m.resolveTypes()
+	m.declareHeadings()
+	m.weighAll()
 	m.adoptHeadings()
-	m.screenLists()
+	m.dropSamples()
 	m.group()
 	for _, e := range m.entities {
 		m.name(e)
@@ -76,25 +78,37 @@ func (r *reader) finishEntities() {
 	}
 }
 
-// adoptHeadings gives a heading's names to the code under it, and makes an entity of one that is listed with no fields.
+// declareHeadings makes an entity of a heading or a bullet that is listed as one, and has no fields.
+func (m *model) declareHeadings() {
+	for _, s := range m.subjects {
+		if s.name == "" || len(s.declarations) > 0 || s.hasParts {
+			continue
+		}
+		d := &declaration{naming: s.naming, pos: s.pos, description: s.description, fields: s.keyFields}
+		switch {
+		case s.keyFields != nil && (s.marked || s.direct):
+		case s.hasCode || s.level != listLabel && groupWords.In(lex.Fold(s.name)):
+			continue
+		case s.marked && s.direct, s.listed && s.level == listLabel:
+		case s.listed && (!strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
+			d.setting = &setting{inModel: true, headed: true, listed: true}
+		default:
+			continue
+		}
+		m.declarations, s.declarations = append(m.declarations, d), []*declaration{d}
+	}
+}
+
+// adoptHeadings gives a heading's names to the code under it, and its word that the entity is not stored.
 func (m *model) adoptHeadings() {
 	for _, s := range m.subjects {
-		reason := ""
 		if notStored.In(lex.Fold(s.description)) || notStored.In(lex.Fold(s.title)) {
-			reason = "the spec says that it is not stored"
+			for _, d := range s.declarations {
+				d.doubt = "the spec says that it is not stored"
+			}
 		}
-		for _, d := range s.declarations {
-			d.doubt = cmp.Or(reason, d.doubt)
-		}
-		switch {
-		case s.name == "":
-		case len(s.declarations) > 0:
+		if s.name != "" {
 			m.adopt(s)
-		case s.keyFields != nil && (s.marked || s.direct) && !s.hasParts:
-			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason, fields: s.keyFields})
-		case s.hasCode || s.hasParts || s.level != listLabel && groupWords.In(lex.Fold(s.name)):
-		case s.marked && s.direct, s.listed && (s.level == listLabel || !strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
-			m.declarations = append(m.declarations, &declaration{naming: s.naming, pos: s.pos, description: s.description, doubt: reason})
 		}
 	}
 }

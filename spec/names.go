@@ -56,6 +56,7 @@ func nameIn(title string) naming {
 		n.marked = !strings.HasPrefix(lex.Fold(title), "req") && !strings.HasPrefix(title, "需求") && !strings.HasPrefix(lex.Fold(title), "data")
 		title = strings.TrimSpace(title[size:])
 	}
+	title = withoutBadge(title)
 	var asides []string
 	for range 3 {
 		if head, aside, tail, ok := cutAside(title); ok {
@@ -78,6 +79,47 @@ func nameIn(title string) naming {
 		n.addAside(aside)
 	}
 	return n
+}
+
+// withoutBadge drops the end of "boats ⭐ NEW" and "boats [done]".
+func withoutBadge(title string) string {
+	end := strings.IndexFunc(title, func(r rune) bool { return r == '[' || r >= 0x2300 && r < 0x2c00 || r >= 0x1f000 && r < 0x20000 })
+	if end > 1 && title[end-1] == ' ' && strings.Count(title[:end], "(") == strings.Count(title[:end], ")") {
+		return strings.TrimSpace(title[:end])
+	}
+	return title
+}
+
+// identifierIn finds the one name in backticks, or with an underscore, in a heading that is otherwise a sentence.
+func identifierIn(title string) (n naming) {
+	title = title[:min(len(title), 2*longestName)]
+	found := strings.FieldsFunc(title, func(r rune) bool { return r >= 0x80 || r != '`' && !lex.IsWordByte(byte(r)) })
+	found = slices.DeleteFunc(found, func(word string) bool { return !strings.ContainsAny(word, "`_") })
+	if len(found) == 1 && lex.IsWord(strings.Trim(found[0], "`")) {
+		n = named(strings.Trim(found[0], "`"))
+		n.marked = tableNoun.In(lex.Fold(title))
+	}
+	return n
+}
+
+var tableNoun = lex.NewSet("table|tables|collection|collections|表|集合")
+
+// sharedNames returns the tables in "`likes` / `saves`" and "Media tables (`films`, `songs`)", or nil if there are not several.
+func sharedNames(text string) []string {
+	if len(text) > 2*longestName {
+		return nil
+	}
+	text = lex.Narrow(text)
+	if head, aside, _, ok := cutAside(text); ok {
+		if text = head; strings.Count(aside, "`") > 2 && tableNoun.In(lex.Fold(head)) {
+			text = aside
+		}
+	}
+	names := lex.Split(strings.NewReplacer(" and ", ",", "`", "").Replace(text), ",/&")
+	if len(names) < 2 || len(names) > 8 || slices.ContainsFunc(names, func(name string) bool { return !lex.IsWord(name) || name != strings.ToLower(name) }) {
+		return nil
+	}
+	return names
 }
 
 // addPhrase takes a name, or a Chinese name beside an identifier, with any word such as "table" around it.
@@ -241,25 +283,17 @@ var (
 	transientSuffixes = lex.NewSet("request|state|config|configuration|result|results|summary|error|errors|context|form|filter|" +
 		"query|stats|statistics|store|client|provider|adapter|engine|view|criteria|status|list|data|info|metrics|pagination|" +
 		"page|action|event|option|base|请求|结果|配置|状态")
-	// passingSuffixes are those that outweigh even a heading in the data model.
-	passingSuffixes  = lex.NewSet("request|state|result|results|error|errors|context|filter|criteria|stats|statistics|请求|结果")
 	transferPrefixes = lex.NewSet("create|update|delete|get|new|patch|add|edit|paginated|use|validate")
 )
 
-// whyNotStored tells a transfer object or a piece of UI state by its name. It is empty for a likely entity.
-func whyNotStored(name string, hasKey bool) string {
+// isTransferName tells a transfer object or a service by its name.
+func isTransferName(name string, hasKey bool) bool {
 	parts := words.Split(name)
 	phrase := phraseOf(name)
 	_, transfer := transferSuffixes.Suffix(phrase)
 	_, transient := transientSuffixes.Suffix(phrase)
-	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || parts[len(parts)-1] == "create" || parts[len(parts)-1] == "update" && !hasKey)
-	switch {
-	case transfer < len(phrase) && (transfer > 0 || !hasKey), verb && (!hasKey || transient < len(phrase)), hasKey && slices.Contains(parts, "with"):
-		return "its name marks it as a transfer object or a service, not stored data"
-	case transient < len(phrase) && !hasKey && (transient > 0 || phrase != "event"):
-		return "it has no key, and its name marks it as state, settings or a result"
-	}
-	return ""
+	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || lastOf(parts) == "create" || lastOf(parts) == "update" && !hasKey)
+	return transfer < len(phrase) && (transfer > 0 || !hasKey) || verb && (!hasKey || transient < len(phrase)) || hasKey && slices.Contains(parts, "with")
 }
 
 // phraseOf spells a name as folded words, for matching its ending.

@@ -56,8 +56,8 @@ func (r *reader) contentsTable(c *columns, rows []md.Row) {
 		if other := nameIn(d.description); other.marked && lex.HasWide(other.name) {
 			d.aliases = append(d.aliases, other.name)
 		}
-		if r.scope().role == roleEntities {
-			d.doubt = whyNotStored(d.name, true)
+		if r.scope().role == roleEntities && !isTransferName(d.name, true) {
+			d.doubt = ""
 		}
 		if d.name != "" {
 			r.declare(d, nil)

@@ -11,7 +11,8 @@ import (
 // readPseudo reads "boats ( id: uuid … )", which looks like SQL and is not.
 func (r *reader) readPseudo(lines []md.Line) {
 	s := r.scope()
-	if !s.inModel && (s.subject == nil || !s.subject.marked) {
+	inModel := s.inModel || s.subject != nil && s.subject.marked
+	if !inModel && (s.role.listsRequirements() || s.role == roleAPI || s.role == roleParameters) {
 		return
 	}
 	c := stripComments(lines, "--", "# ", "//")
@@ -25,6 +26,12 @@ func (r *reader) readPseudo(lines []md.Line) {
 		d := &declaration{naming: named(name), form: formList, pos: r.at(p.line), inline: true}
 		if len(items) < 2 || !lex.IsIdent(lex.Ident(items[0].text)) || items[0].line == p.line && !isIdentifierList(c.text[start:end]) {
 			continue
+		}
+		if !inModel {
+			if !isID(lex.Word(items[0].text)) && (items[0].line == p.line || linkTarget(lex.Word(items[0].text)) == "") {
+				continue
+			}
+			d.setting = &setting{announced: items[0].line > p.line}
 		}
 		for _, item := range items {
 			if f := r.readDefinition(d, item.text, r.at(item.line)); f != nil {
@@ -47,8 +54,7 @@ func (r *reader) readOutline(lines []md.Line) {
 	d, typed, others := &declaration{}, 0, 0
 	flush := func() {
 		if owner != nil && owner.name != "" && len(d.fields) > 1 && others == 0 && (2*typed > len(d.fields) || hasKey(owner.name, d.fields)) {
-			outline := r.declareAs(owner, formList, d.fields)
-			outline.doubt = doubtAbout(outline, owner, s)
+			r.declareAs(owner, formList, d.fields)
 		}
 		d, typed, others = &declaration{}, 0, 0
 	}

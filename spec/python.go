@@ -62,6 +62,7 @@ func (r *reader) readClass(header string, p piece, members []piece) {
 	}
 	var methods []piece
 	for _, member := range members {
+		member.text = strings.TrimPrefix(member.text, "- ")
 		name, value, _ := strings.Cut(member.text, "=")
 		switch name = lex.Ident(name); {
 		case isDef(member.text):

@@ -144,7 +144,8 @@ func (m *model) joinLookalikes() {
 func (e *entity) looksLike(other *entity) bool {
 	const fewestFields = 5 // fewer could agree by chance: id, name and two timestamps
 	a, b := e.declarations[0].fields, other.declarations[0].fields
-	return e.forms()&other.forms() == 0 && min(len(a), len(b)) >= fewestFields && len(b) < 2*len(a) && overlap(a, b) > 0.7
+	return e.forms()&other.forms() == 0 && len(b) < 2*len(a) &&
+		(min(len(a), len(b)) >= fewestFields && overlap(a, b) > 0.7 || len(a) > 2 && overlap(a, b) == 1 && (e.isSpelt() || other.isSpelt()))
 }
 
 func (e *entity) forms() (set uint) {
@@ -155,3 +156,6 @@ func (e *entity) forms() (set uint) {
 	}
 	return set
 }
+
+// isSpelt is true of a name in words, such as "Boat Item", which is not that of a table or a type.
+func (e *entity) isSpelt() bool { return strings.Contains(e.declarations[0].name, " ") }

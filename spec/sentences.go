@@ -26,13 +26,17 @@ func (r *reader) sentences(b *md.Block) {
 		return
 	}
 	r.keyLine(b)
-	if !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
+	obliged := s.requirement != nil && obligations.In(b.Text)
+	if !obliged && !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
 		return
 	}
 	if r.everyTableHas(b) || r.labelledCommon(b) {
 		return
 	}
 	r.rememberTable(b.Text[:max(lex.Index(b.Text+":", ":"), 0)])
+	if !s.inModel && r.namedLists(lex.Narrow(b.Text), b.Line) {
+		return
+	}
 	listed := r.leadToList(b.Text, b.Line)
 	quotes := strings.Count(b.Text, "`") >= 4
 	if !quotes && !obligations.In(b.Text) {
@@ -44,7 +48,7 @@ func (r *reader) sentences(b *md.Block) {
 		switch {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
-		case modalVerbs.In(lex.Fold(sentence)) && r.obligedFields(sentence, b.Line):
+		case (modalVerbs.In(lex.Fold(sentence)) || s.requirement != nil && namesTable && fieldNoun.In(sentence)) && r.obligedFields(sentence, b.Line):
 		case (namesTable || r.tableInHand("") != "") && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
 		default:
@@ -74,6 +78,9 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 		return false
 	}
 	_, start, end := haveVerbs.Find(folded)
+	if strings.HasPrefix(folded[size:], ":") {
+		start, end = size, size+1
+	}
 	if start < 0 || start-size > 16 {
 		return false
 	}
@@ -85,7 +92,9 @@ func (r *reader) everyTableHas(b *md.Block) bool {
 	for _, item := range splitAttributes(withoutCaption(afterLead(list[0]))) {
 		fields, how := r.readFields(strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(item, "and "), "an "), "a "), d.pos)
 		if how < bareName {
-			return false
+			if fields = r.quotedItem(item, d.pos); fields == nil {
+				return false
+			}
 		}
 		for _, f := range fields {
 			f.Description = ""
@@ -145,6 +154,9 @@ func (m *model) addCommonFields() {
 		}
 	}
 	for _, e := range m.entities {
+		if e.onlyJoins() {
+			continue
+		}
 		keyed := hasKey(e.Name, e.fields)
 		for _, f := range common {
 			if copied := *f; len(e.fields) > 0 && e.field(f.Name) == nil && (!keyed || !f.PrimaryKey && !isID(f.Name)) {
@@ -155,17 +167,23 @@ func (m *model) addCommonFields() {
 	}
 }
 
+// onlyJoins is true of a table that holds nothing but two links.
+func (e *entity) onlyJoins() bool {
+	return len(e.fields) == 2 && linkTarget(e.fields[0].Name) != "" && linkTarget(e.fields[1].Name) != ""
+}
+
 // fieldLead is the start of a sentence that lists an entity's fields: "A Boat SHALL have: …".
 type fieldLead struct {
-	owner string // empty for "the table", which leaves it to the heading
-	list  string // empty where a list or a table follows
-	named bool   // the sentence calls the owner a model, an entity or a table
+	owner      string // empty for "the table", which leaves it to the heading
+	list       string // empty where a list or a table follows
+	saysFields bool
+	named      bool // the sentence calls the owner a model, an entity or a table
 }
 
 var (
-	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|carry|carries|store|stores|with|包含|包括|具有|含有")
+	haveVerbs      = lex.NewSet("have|has|contain|contains|include|includes|consist of|consists of|carry|carries|store|stores|with|be defined as|包含|包括|具有|含有")
 	fieldNoun      = lex.NewSet("fields|columns|attributes|properties|字段|栏位|属性")
-	subjectFillers = lex.NewSet("a|an|the|each|every|shall|must|should|will|system|maintain|define|provide|create|store|persist|" +
+	subjectFillers = lex.NewSet("a|an|the|each|every|shall|must|should|will|system|maintain|define|provide|create|store|persist|keep|save|represent|" +
 		"record|records|row|rows|table|entity|struct|model|object|schema|structure|type|new|it|then|and|this|key|is|be|as|at|least|also|represented|defined|following")
 )
 
@@ -192,13 +210,15 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 	if start < 0 || negations.In(folded) || len(head) > 200 {
 		return lead, false
 	}
-	if tail := afterLead(head[end:]); tail != "" && !fieldNoun.In(lex.Fold(tail)) {
+	if tail := afterLead(head[end:]); tail != "" && !fieldNoun.In(lex.Fold(tail)) && !strings.HasSuffix(folded, "as follows") {
 		return lead, false
 	}
 	if rest := lex.Sentences(text[colon+1:]); len(rest) > 0 {
 		lead.list = rest[0]
 	}
-	if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
+	if table := mentionedTable(head); table != "" && !messageWords.In(folded) {
+		lead.owner, lead.named, ok = table, true, true
+	} else if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
 		lead.owner = tableNamedIn(text[:colon])
 	}
 	if !ok || lead.owner == "" && !messageWords.In(folded) {
@@ -206,13 +226,19 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 			lead.owner, lead.named, ok = name, true, true
 		}
 	}
-	return lead, ok && (fieldNoun.In(folded) || lead.named && lex.HasWide(lead.list) && strings.Contains(lead.list, ",") || (lead.owner != "" || obligations.In(head)) && (lead.list == "" || isIdentifierList(lead.list)))
+	lead.saysFields = fieldNoun.In(folded)
+	return lead, ok && (lead.saysFields || lead.named && lex.HasWide(lead.list) && strings.Contains(lead.list, ",") || (lead.owner != "" || obligations.In(head)) && (lead.list == "" || isIdentifierList(lead.list)))
 }
 
 // leadOwner finds the entity in "The system SHALL store each Boat".
 func leadOwner(words string) (owner string, ok bool) {
 	if spans := lex.CodeSpans(words); len(spans) > 0 {
 		return spans[0].Code, lex.IsIdent(spans[0].Code)
+	}
+	if _, _, end := modalVerbs.Find(lex.Fold(words)); end > 0 {
+		if verb := lex.Word(strings.TrimSpace(lex.Fold(words[end:]))); verb != "" && !subjectFillers.Get(verb) {
+			return "", false // it shows or sends the fields
+		}
 	}
 	var kept []string
 	for _, word := range strings.Fields(strings.Map(func(r rune) rune {
@@ -261,10 +287,10 @@ func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 		return s.subject
 	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
 		return nil
-	case lead.owner == "" || whyNotStored(lead.owner, true) != "" || !lead.named && !s.inModel && s.requirement == nil && !s.role.listsRequirements():
+	case lead.owner == "" || isTransferName(lead.owner, true) || !lead.named && !s.inModel && s.requirement == nil && !s.role.listsRequirements():
 		return nil
 	}
 	owner := r.newSubject(lead.owner, &scope{line: line, level: listLabel})
-	owner.direct = true
+	owner.announced = lead.named || lead.saysFields
 	return owner
 }

@@ -39,8 +39,108 @@ func entityNamedIn(text string) (name string, end int) {
 
 // obligedFields reads the fields that one SHALL sentence lists.
 func (r *reader) obligedFields(sentence string, line int) bool {
-	return r.leadToList(sentence, line) || r.bracketedFields(sentence, line) || strings.Count(sentence, "`") >= 4 && (r.quotedFields(sentence, line) || r.definedTable(sentence, line))
+	if r.leadToList(sentence, line) || r.bracketedFields(sentence, line) {
+		return true
+	}
+	if strings.Count(sentence, "`") >= 4 {
+		return r.quotedFields(sentence, line) || r.definedTable(sentence, line)
+	}
+	return r.plainFields(sentence, line)
 }
+
+// listVerb finds the verb that leads to a list: the first after the table's name, or else the first of all.
+func listVerb(sentence string) (start, end int) {
+	folded := lex.Fold(sentence)
+	if _, after := entityNamedIn(sentence); after > 0 && !strings.Contains(sentence[:after], ",") {
+		if _, start, end = haveVerbs.Find(folded[after:]); start >= 0 && start < 24 {
+			return after + start, after + end
+		}
+	}
+	_, start, end = haveVerbs.Find(folded)
+	return start, end
+}
+
+var keepsEach = lex.NewSet("persist each|persist every|store each|store every")
+
+// plainFields reads "A Tag SHALL have a name (String) and a rank (u32)" and "SHALL store each tag with a name, a rank and a colour".
+// The second has no types, so it counts only in a requirement with no id: one that is numbered leaves its fields to the design.
+func (r *reader) plainFields(sentence string, line int) bool {
+	folded, q := lex.Fold(sentence), r.scope().requirement
+	start, end := listVerb(sentence)
+	if _, kept, stop := keepsEach.Find(folded); kept >= 0 {
+		start = strings.Index(folded[stop:], " with ") + stop
+		end = start + len(" with ")
+	}
+	if start < 0 || end > len(sentence) || negations.In(folded[:start]) || messageWords.In(folded[:start]) || lex.HasWide(sentence) {
+		return false
+	}
+	lead := fieldLead{list: strings.TrimRight(afterColumnsWord(strings.TrimSpace(sentence[end:])), ". ")}
+	lead.owner, _ = entityNamedIn(sentence[:start])
+	if lead.named = lead.owner != ""; !lead.named {
+		var ok bool
+		if lead.owner, ok = leadOwner(sentence[:start]); !ok || lead.owner == "" {
+			return false
+		}
+	}
+	items := splitAttributes(lead.list)
+	switch {
+	case len(items) > 1 && 2*typedItems(items) > len(items), listsRow(lead.list):
+	case len(items) > 2 && keepsEach.In(folded[:start]) && q != nil && q.ID == "":
+		lead.saysFields = true
+	default:
+		return false
+	}
+	owner := r.ownerOf(lead, line)
+	if owner != nil {
+		r.declareListed(owner, lead.list, line)
+	}
+	return owner != nil
+}
+
+func typedItems(items []string) (count int) {
+	for _, item := range items {
+		_, aside, _, _ := cutAside(item)
+		if raw, _ := cutType(aside); parseType(raw).known {
+			count++
+		}
+	}
+	return count
+}
+
+// namedLists reads "creates the tables `boats` (id, name) and `docks` (id, code)", and "`boats` (columns: name, seats)".
+func (r *reader) namedLists(text string, line int) (found bool) {
+	if !strings.Contains(text, "(") || len(text) > mostSharedText {
+		return false
+	}
+	folded := lex.Fold(text)
+	aboutTables := tableNoun.In(folded)
+	for _, span := range lex.CodeSpans(text) {
+		name := lex.Word(span.Code)
+		rest := strings.TrimSpace(span.Code[len(name):])
+		if rest == "" {
+			rest = strings.TrimSpace(text[span.End:])
+			_, size := tableNoun.Prefix(rest)
+			rest = strings.TrimSpace(rest[size:])
+		}
+		list, _, ok := lex.Group(rest)
+		_, size := attributeLeads.Prefix(lex.Fold(list))
+		if size > 0 {
+			list = afterLead(list[size:])
+		}
+		before := strings.TrimSuffix(strings.TrimSpace(folded[:span.Start]), " the")
+		if _, at := citingWords.Suffix(before); !ok || name == "" || rest[0] != '(' || at < len(before) || !isIdentifierList(list) || isTransferName(name, false) ||
+			(size == 0 || name != strings.ToLower(name) && !aboutTables) && (!aboutTables || !listsRow(list) && !strings.HasSuffix(lex.Word(lex.Plain(list)), "_id")) {
+			continue
+		}
+		owner := r.newSubject(name, &scope{line: line, level: listLabel})
+		owner.announced, found = true, true
+		r.declareListed(owner, list, line)
+	}
+	return found
+}
+
+// citingWords come before a table whose columns are only cited.
+var citingWords = lex.NewSet("on|into|from|references|index|unique|key|constraint|索引")
 
 // bracketedFields reads "The system SHALL add a Boat entity (id, name, seats)".
 func (r *reader) bracketedFields(sentence string, line int) (found bool) {
@@ -66,7 +166,7 @@ func (r *reader) bracketedFields(sentence string, line int) (found bool) {
 // Without a key the list is taken to add to an entity, as it may be only a part of one.
 func (r *reader) quotedFields(sentence string, line int) bool {
 	folded := lex.Fold(sentence)
-	_, start, end := haveVerbs.Find(folded)
+	start, end := listVerb(sentence)
 	if start < 0 || negations.In(folded[:start]) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -156,11 +157,18 @@ func (c *columns) typed(rows []md.Row) bool {
 
 func (r *reader) table(b *md.Block) {
 	c, rows, s := columnsOf(b.Rows[0].Cells), b.Rows[1:], r.scope()
+	if s.mayHoldFields() && c.guessByContent(rows) {
+		header := b.Rows[0]
+		r.warn(r.at(b.Line), fmt.Sprintf("this header is not understood, so %q is read as the names and %q as the types", brief(c.cell(header, columnName)), brief(c.cell(header, columnType))),
+			suggestHeader(header.Cells)+`head the columns "Field" and "Type"`)
+	}
 	isFields := c.has(columnName) && !c.has(columnIndexName) && !c.has(columnParameter)
 	switch {
 	case len(rows) == 0:
 	case isFields && (s.role == roleRules || s.role == roleRelations) && s.subject != nil && len(s.subject.declarations) > 0 && s.unread == "" && !c.has(columnLooseName):
 		r.ruleTable(c, rows)
+	case isFields && (s.role == roleRelations || s.role == roleIndexes) && c.has(columnLooseName) && s.subject != nil && len(s.subject.declarations) > 0:
+		r.modelTable(c, b)
 	case isFields && c.has(columnType) && c.typed(rows) && !c.has(columnMethod):
 		r.fieldTable(c, b)
 	case s.unread != "":
@@ -175,7 +183,7 @@ func (r *reader) table(b *md.Block) {
 		r.fieldTable(c, b)
 	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && (s.inModel || s.role == roleRules):
 		r.ruleTable(c, rows)
-	case s.role == roleEntity && len(s.subject.declarations) == 0 && anyColumnTyped(len(c.kinds), rows):
+	case s.mayHoldFields() && (s.role == roleFields || s.subject.marked || s.role == roleEntity && anyColumnTyped(len(c.kinds), rows)):
 		r.warn(r.at(b.Line), "this looks like a table of fields, but its header is not understood",
 			suggestHeader(b.Rows[0].Cells)+`head its columns "Field" and "Type"`)
 	}
@@ -207,15 +215,19 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 	owner := s.subject
 	switch {
 	case len(fields) == 0:
-	case s.role == roleParameters || (s.role == roleAPI || s.role == roleDesign) && (owner == nil || !owner.marked):
+	case s.role == roleParameters || (s.role == roleAPI || s.role == roleDesign) && (owner == nil || owner.name == ""):
 		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it describes an interface, not stored fields")
+	case s.sharedBy != nil && (s.inModel || s.role == roleFields):
+		for _, name := range s.sharedBy {
+			r.declare(&declaration{naming: named(name), form: formTable, pos: r.at(s.line), fields: foldNested(name, copies(fields))}, nil)
+		}
+		s.groupsEntities()
 	case owner == nil || owner.name == "":
 		if s.unread == "" && (s.inModel || hasKey("", fields)) {
 			r.warn(r.at(b.Line), "these fields belong to no entity", `put a heading with its name above them, such as "### Book"`)
 		}
 	default:
-		d := r.declareAs(owner, formTable, foldNested(owner.name, fields))
-		d.doubt = doubtAbout(d, owner, s)
+		r.declareAs(owner, formTable, foldNested(owner.name, fields))
 	}
 }
 
@@ -228,7 +240,7 @@ func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
 			n++
 		}
 		if owner := r.newSubject(tidyHeading(name), &scope{line: rows[0].Line}); owner.name != "" {
-			r.declareAs(owner, formTable, foldNested(owner.name, r.fieldRows(c, rows[:n])))
+			r.declareAs(owner, formTable, foldNested(owner.name, r.fieldRows(c, rows[:n]))).setting = nil
 		}
 		rows = rows[n:]
 	}

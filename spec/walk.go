@@ -25,7 +25,9 @@ type scope struct {
 	used           bool // a block has been read under it
 	aside          bool // under a label such as "Benefits:", whose bullets are not attributes
 	inModel        bool
-	inRequirements bool // ids define requirements here, even in a part about data
+	inStorage      bool
+	sharedBy       []string // the tables that all have the fields below
+	inRequirements bool     // ids define requirements here, even in a part about data
 	unread         string
 	subject        *subject
 	requirement    *Requirement
@@ -33,6 +35,12 @@ type scope struct {
 }
 
 func (r *reader) scope() *scope { return &r.scopes[len(r.scopes)-1] }
+
+// mayHoldFields is true under a name whose fields have yet to be given.
+func (s *scope) mayHoldFields() bool {
+	return s.unread == "" && s.subject != nil && len(s.subject.declarations) == 0 &&
+		(s.role == roleEntity || s.role == roleFields || s.role == roleUnknown && s.level > 1 || s.subject.marked && !s.role.isPart())
+}
 
 // groupsEntities records that the heading stands over entities, and is not one itself.
 func (s *scope) groupsEntities() {
@@ -52,6 +60,7 @@ func (r *reader) enter(level int, title string, line int) *scope {
 	r.closeFrom(level)
 	s := *r.scope()
 	s.level, s.title, s.line, s.ownRole, s.used, s.aside = level, title, line, false, false, false
+	s.sharedBy = nil
 	r.scopes = append(r.scopes, s)
 	return r.scope()
 }
@@ -67,6 +76,7 @@ func (r *reader) walk(blocks []md.Block) {
 			if r.label(b, following) {
 				continue
 			}
+			r.tableNameLine(b)
 			r.paragraph(b, following)
 		case md.List:
 			if isCaption(b, following) && r.label(&b.Children[0], following) {
@@ -84,7 +94,10 @@ func (r *reader) walk(blocks []md.Block) {
 
 // isCaption is true of a lone bullet that names the table after it.
 func isCaption(list *md.Block, following []md.Block) bool {
-	return len(list.Children) == 1 && len(list.Children[0].Children) == 0 && len(following) > 0 && following[0].Kind == md.Table
+	if len(list.Children) != 1 || len(list.Children[0].Children) > 0 || len(following) == 0 {
+		return false
+	}
+	return following[0].Kind == md.Table || following[0].Kind == md.Text && declaresFields(following) && nameIn(tidyHeading(list.Children[0].Text)).marked
 }
 
 func (r *reader) paragraph(b *md.Block, following []md.Block) {
