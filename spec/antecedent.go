@@ -62,7 +62,7 @@ func (r *reader) rememberTable(text string) {
 
 // tableInHand returns the table last named in this requirement, if owner is empty or another spelling of it.
 func (r *reader) tableInHand(owner string) string {
-	if t := r.tableNamed; t.in != nil && t.in == r.scope().requirement && (owner == "" || entityKey(owner) == entityKey(t.name)) {
+	if t := r.tableNamed; t.in != nil && t.in == r.scope().requirement && (owner == "" || entityKey(owner) == entityKey(t.name) || t.defined && entityKey(owner) == entityKey(lastWord(t.name))) {
 		return t.name
 	}
 	return ""

@@ -19,7 +19,7 @@ var (
 // entityBullet reads "**Boat**: a vessel, with attributes including name and price".
 func (r *reader) entityBullet(b *md.Block) bool {
 	s := r.scope()
-	title, text, sure := cutEntityBullet(b.Text)
+	title, text, sure := cutEntityBullet(b.Text, b.Kind == md.Item)
 	owner := r.newSubject(tidyHeading(title), &scope{line: b.Line, level: listLabel})
 	if head, _, _, _ := cutAside(owner.title); s.role == roleEntities && sure && lex.IsASCII(head) && lex.Word(head) != "" && len(head) < 60 &&
 		(owner.name == "" && b.Text[0] == '*' || !owner.marked && strings.HasPrefix(head, owner.name+" ") && !strings.ContainsAny(head, "/-:")) {
@@ -32,7 +32,10 @@ func (r *reader) entityBullet(b *md.Block) bool {
 	owner.direct, owner.listed = true, s.role == roleEntities && sure
 	owner.description = lex.Shorten(lex.Plain(text), 400)
 	list, leadsToList := listedAttributes(narrowList(text), s.role == roleEntities)
-	if list == "" && len(b.Children) == 0 && !owner.listed {
+	if !sure && b.Kind != md.Item && !listsRow(text) {
+		return false
+	}
+	if list == "" && len(b.Children) == 0 && !owner.listed && (!sure || owner.table == "" || b.Kind != md.Item || !s.role.isModel() || !tableNoun.In(lex.Fold(s.title))) {
 		return false
 	}
 	if list != "" {
@@ -53,7 +56,7 @@ func (r *reader) entityBullet(b *md.Block) bool {
 }
 
 // cutEntityBullet parts a bullet into the name and the rest. sure is set where the name is marked off as one.
-func cutEntityBullet(text string) (title, rest string, sure bool) {
+func cutEntityBullet(text string, isItem bool) (title, rest string, sure bool) {
 	switch {
 	case strings.HasPrefix(text, "**"):
 		title, rest, sure = strings.Cut(text[2:], "**")
@@ -67,7 +70,7 @@ func cutEntityBullet(text string) (title, rest string, sure bool) {
 		if title, rest, _, sure = cutLabel(text); !sure {
 			return text, "", lex.IsWord(text)
 		}
-		return title, rest, true
+		return title, rest, isItem || !strings.Contains(title, " ")
 	}
 	narrow := strings.TrimSpace(lex.Narrow(rest))
 	if inner, after, ok := lex.Group(narrow); ok && !strings.ContainsAny(inner, ",:") {
@@ -79,7 +82,7 @@ func cutEntityBullet(text string) (title, rest string, sure bool) {
 var (
 	attributeLeads = lex.NewSet("attributes|attribute|properties|fields|columns|包含|包括|含有|含|属性|字段|栏位")
 	looseLeads     = lex.NewSet("with|has|have|having|tracking|capturing|captures|contains|containing|includes|including|include|stores|storing|holds|tracks|records|" +
-		"consists of|identified by|具有|拥有|记录|存储|储存")
+		"consists of|identified by|defined by|具有|拥有|记录|存储|储存")
 	leadFillers = lex.NewSet("include|includes|including|such as|like|are|is|of|for|the following|attributes|properties|fields|" +
 		"包括|包含|有|为|如下|以下字段|以下属性|以下栏位|以下|字段|属性")
 	listEnds = lex.NewSet("等|etc|and so on|and more")
@@ -125,7 +128,8 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 				return "", true
 			}
 			first := list[:max(lex.Index(list+";", ";"), 0)]
-			if lex.HasWide(first) && lex.Index(first, ",") < 0 && !strings.Contains(first, "等") {
+			if lex.HasWide(first) && lex.Index(first, ",") < 0 && !strings.Contains(first, "等") && !isShortPair(first) &&
+				(!fieldNoun.Get(folded[start:end]) || !strings.HasPrefix(folded[end:], ":")) {
 				continue
 			}
 			if items := splitAttributes(list); len(items) > 1 && !isRelationSentence(sentence[start:end]+" "+items[0]) {
@@ -139,13 +143,19 @@ func listedAttributes(text string, loose bool) (list string, leadsToList bool) {
 	return "", false
 }
 
+// isShortPair is true of "名称和位置".
+func isShortPair(list string) bool {
+	pair := splitAtAnd(strings.TrimRight(list, ".。"))
+	return len(pair) == 2 && len(pair[0]) <= 12 && len(pair[1]) <= 12 && !strings.Contains(list, "的")
+}
+
 var listRestarts = lex.NewSet("having|including|containing|capturing|storing")
 
 // restartOfList skips "a dock," in "kept with a dock, having a name and a price".
 func restartOfList(folded string) int {
 	comma := lex.Index(folded, ",")
 	rest := strings.TrimLeft(folded[comma+1:], " ")
-	if _, size := listRestarts.Prefix(rest); comma >= 0 && size > 0 && lex.Index(rest, ",") > 0 && !phraseEnds.Starts(strings.TrimSpace(rest[size:])) {
+	if _, size := listRestarts.Prefix(rest); comma >= 0 && size > 0 && (lex.Index(rest, ",") > 0 || strings.Contains(rest, " and ")) && !phraseEnds.Starts(strings.TrimSpace(rest[size:])) {
 		return len(folded) - len(rest) + size
 	}
 	return 0
@@ -234,7 +244,7 @@ func splitAttributes(list string) []string {
 		if stop >= 0 {
 			part = part[:stop]
 		}
-		if i > 0 && (phraseEnds.Starts(lex.Fold(part)) || clauseStarts.Starts(lex.Fold(strings.TrimPrefix(part, "and ")))) {
+		if i > 0 && !strings.HasPrefix(part, "是否") && (phraseEnds.Starts(lex.Fold(part)) || clauseStarts.Starts(lex.Fold(strings.TrimPrefix(part, "and ")))) {
 			break
 		}
 		if last := stop >= 0 || i == len(parts)-1; last && !strings.HasPrefix(part, "and ") {
@@ -284,6 +294,11 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 	items := splitAttributes(strings.TrimRight(lex.Narrow(list), ".。 "))
 	for _, item := range items {
 		read, how := r.readFields(strings.TrimPrefix(item, "and "), r.at(line))
+		if how == phrase && strings.Contains(read[0].Name, "`") { // "a nullable `sunk_at`"
+			if quoted := r.quotedItem(item, r.at(line)); quoted != nil {
+				read, how = quoted, sureField
+			}
+		}
 		if how == noField {
 			r.warn(r.at(line), fmt.Sprintf("%q is not understood as a field of %q", brief(item), owner.name), "give the field a short name")
 		} else if how >= bareName {
@@ -296,7 +311,7 @@ func (r *reader) declareListed(owner *subject, list string, line int) {
 		kind = formList
 	}
 	d := r.declareAs(owner, kind, fields)
-	if s := r.scope(); owner.listed && owner.level == listLabel || owner.level == 0 {
+	if s := r.scope(); owner.listed && owner.level == listLabel || owner.level == 0 && !isTransferName(owner.name, true) {
 		d.setting = nil
 	} else if d.setting != nil && !owner.marked {
 		d.setting.inPassing = owner.level == listLabel && s.requirement == nil && s.role == roleEntity && s.subject != owner

@@ -54,6 +54,8 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 			}
 		case !hasBody && strings.Contains(header, "): "):
 			r.fencedSignature(header, p.comment, p.line)
+		case !hasBody && strings.Contains(header, "Table("):
+			r.readTableCall(c, p)
 		case hasBody:
 			r.readObject(header, p, members(), label)
 		default:

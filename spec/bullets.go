@@ -55,6 +55,9 @@ func cutFieldNames(s string) (names []string, rest string, how certainty) {
 	name := lex.Ident(s)
 	rest = s[len(name):]
 	after := strings.TrimSpace(rest)
+	if (name == "a" || name == "an" || name == "the") && strings.Contains(after, " ") && lex.IsLower(after[0]) {
+		return cutPhrase(s)
+	}
 	if raw, _ := cutType(after); lex.IsIdent(name) && (after == "" || strings.IndexByte(":(?[=", after[0]) >= 0 || lex.TrimLead(rest) != after && after[0] != ',' || after[0] == '`' && lex.IsLower(name[0]) && !articles.Get(name) && !aboutAColumn.Get(name) ||
 		parseType(raw).known && (!typeLeadsProse.Get(lex.Fold(raw)) || lex.IsWord(name) && words.Flat(name) != strings.ToLower(name) || raw == strings.ToUpper(raw) || name[1:] != strings.ToLower(name[1:])) || isFlag(after)) {
 		if how = bareName; !looksLikeIdentifier(name) {
@@ -226,10 +229,12 @@ func (r *reader) fieldList(items []md.Block) bool {
 	}
 	warnings := len(r.spec.Warnings)
 	read, counts := make([][]*field, len(items)), map[certainty]int{}
-	typed := 0
+	typed, parts, inCode := 0, 0, startsInLowerCase(items)
 	for i := range items {
 		var how certainty
-		if label, _, bold, _ := cutLabel(items[i].Text); !isPartLabel(label, bold, &items[i]) {
+		if label, _, bold, _ := cutLabel(items[i].Text); isPartLabel(label, bold, &items[i]) || inCode && bold && isRemarkLabel(label) {
+			parts++
+		} else {
 			read[i], how = r.readFields(items[i].Text, r.at(items[i].Line))
 		}
 		if how == bareName && isAcronym(read[i][0].Name) {
@@ -243,7 +248,7 @@ func (r *reader) fieldList(items []md.Block) bool {
 	identifiers := counts[sureField] + counts[bareName]
 	kind := formList
 	switch {
-	case trusted && 2*identifiers >= len(items) && (len(owner.declarations) == 0 || s.role == roleFields || typed > 0):
+	case trusted && (2*identifiers >= len(items) || identifiers > 1 && 2*identifiers >= len(items)-parts) && (len(owner.declarations) == 0 || s.role == roleFields || typed > 0):
 	case 2*typed > len(items) && typed > 1:
 	case 2*identifiers > len(items) && len(owner.declarations) == 0 && !s.aside && (looksLikeRow(owner.name, slices.Concat(read...)) || s.title[:min(1, len(s.title))] == "`" && identifiers == len(items) && s.inStorage):
 	case s.role == roleFields && counts[noField] < len(items),
@@ -255,6 +260,16 @@ func (r *reader) fieldList(items []md.Block) bool {
 	}
 	r.declareBullets(owner, kind, items, read)
 	return true
+}
+
+func startsInLowerCase(items []md.Block) bool {
+	return len(items) > 0 && lex.IsLower((strings.TrimLeft(items[0].Text, "*`_") + " ")[0])
+}
+
+// isRemarkLabel is true of "Purpose" and "Note", which are no fields among names in lower case.
+func isRemarkLabel(label string) bool {
+	found := headings.Get(lex.Fold(label))
+	return found != roleUnknown && !lex.IsLower(label[0]) && (found == roleNotes || found == roleDescription || found == roleStorage)
 }
 
 // startsRow is true of a list that opens with a key.
@@ -312,6 +327,9 @@ func (r *reader) declareBullets(owner *subject, kind form, items []md.Block, rea
 // readFieldDetails reads the bullets under a field: "Type: string", "Required: yes", "at most 40 characters".
 func (r *reader) readFieldDetails(f *field, blocks []md.Block) {
 	for _, list := range blocks {
+		if f.Type == Enum && f.Enum == nil && f.takeValues(list.Children) {
+			continue
+		}
 		for _, item := range list.Children {
 			r.markers(item.Text, item.Line)
 			label, value, _, _ := cutLabel(item.Text)
@@ -332,6 +350,22 @@ func (r *reader) readFieldDetails(f *field, blocks []md.Block) {
 			}
 		}
 	}
+}
+
+// takeValues reads an enum's values from bullets that each start with one in backticks.
+func (f *field) takeValues(items []md.Block) bool {
+	var names []string
+	for i := range items {
+		code, _ := lex.CodeSpan(items[i].Text)
+		if !strings.HasPrefix(items[i].Text, "`") || !lex.IsIdent(lex.Unquote(code)) {
+			return false
+		}
+		names = append(names, lex.Unquote(code))
+	}
+	if len(names) > 1 {
+		f.setEnum(enumValues(names))
+	}
+	return len(names) > 1
 }
 
 // fieldHeading reads "#### `seats` - Seat Count", whose section describes one field.

@@ -36,6 +36,7 @@ type subject struct {
 	declarations []*declaration
 	keyFields    []*field // those that a line on its primary key names
 	hasCode      bool     // a fence stands under it
+	hasTable     bool     // so does a table that was not understood
 	hasParts     bool     // entities stand under it, so it only groups them
 }
 
@@ -69,6 +70,12 @@ type declaration struct {
 
 func (r *reader) newSubject(title string, s *scope) *subject {
 	return &subject{naming: nameIn(title), title: title, pos: r.at(s.line), level: s.level}
+}
+
+// isDetailed is true of a heading that has no fields, but more than a remark: a table, a picture, or "Storage: Redis".
+func (s *subject) isDetailed() bool {
+	_, _, _, labelled := cutLabel(s.description)
+	return s.hasTable || labelled || strings.HasPrefix(s.description, "!") || strings.Contains(s.title, "(")
 }
 
 // declareAs declares the entity that a heading or a bullet names.

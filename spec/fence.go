@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -92,6 +93,9 @@ func (r *reader) fence(b *md.Block) {
 	case inText:
 		r.readPseudo(b.Lines)
 		r.readOutline(b.Lines)
+	}
+	if declared == r.declared() && written != inSQL && slices.ContainsFunc(b.Lines, startsDDL) {
+		r.readSQL(b.Lines) // it is quoted in a migration
 	}
 	if declared == r.declared() && (written == inSQL || written != inText && written != inMermaid && strings.HasPrefix(b.Lines[0].Text, "- ")) {
 		r.readOutline(b.Lines)

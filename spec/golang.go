@@ -13,9 +13,12 @@ import (
 func (r *reader) readGo(lines []md.Line) {
 	c := stripComments(lines, "//")
 	structs := map[string]*declaration{}
-	for _, p := range c.pieces(0, len(c.text), "\n") {
+	for _, p := range goDeclarations(c) {
 		header, start, end, hasBody := p.body('{')
 		parts := strings.Fields(header)
+		if len(parts) == 2 && parts[1] == "struct" {
+			parts = append([]string{"type"}, parts...)
+		}
 		switch {
 		case len(parts) == 3 && parts[0] == "type" && parts[2] == "struct" && hasBody:
 			structs[parts[1]] = r.readStruct(parts[1], p, c.pieces(start, end, "\n;"))
@@ -37,6 +40,18 @@ func (r *reader) readGo(lines []md.Line) {
 			}
 		}
 	}
+}
+
+// goDeclarations opens each "type ( … )".
+func goDeclarations(c *code) (all []piece) {
+	for _, p := range c.pieces(0, len(c.text), "\n") {
+		if header, start, end, ok := p.body('('); ok && header == "type" {
+			all = append(all, c.pieces(start, end, "\n")...)
+		} else {
+			all = append(all, p)
+		}
+	}
+	return all
 }
 
 // readMethods reads the operations of a service or a repository.

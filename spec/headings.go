@@ -36,11 +36,23 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		return
 	}
 	r.markers(text, line)
+	if found != roleFuture && found != roleTrace && (found.unread() != "" || found == roleQuestions) && r.statesRequirements(following) {
+		return // a topic among the requirements
+	}
 	if found != roleUnknown && !namesEntity(s, found, whole, following) {
 		r.takeRole(s, found, whole)
 		return
 	}
 	r.takeSubject(s, following)
+}
+
+// statesRequirements is true where a list of obligations with ids comes first.
+func (r *reader) statesRequirements(following []md.Block) bool {
+	if !r.scope().inRequirements || len(following) == 0 || following[0].Kind != md.List || len(following[0].Children) == 0 {
+		return false
+	}
+	id, rest := r.cutID(following[0].Children[0].Text)
+	return id.kind == idRequirement && !strings.HasSuffix(rest, "?") && (r.scope().role == roleQuality || r.scope().role == roleFunctions || modalVerbs.In(lex.Fold(rest)))
 }
 
 // namesEntity tells the entity "Test Case", or "Notes", from a section that goes by the same words.
@@ -86,7 +98,7 @@ func declaresFields(following []md.Block) bool {
 		case md.Table:
 			columns := columnsOf(b.Rows[0].Cells)
 			columns.guessByContent(b.Rows[1:])
-			return columns.has(columnName) && columns.has(columnType) && columns.typed(b.Rows[1:])
+			return columns.has(columnName) && (columns.has(columnType) && columns.typed(b.Rows[1:]) || columns.startsRow(b.Rows[1:]))
 		}
 	}
 	return false

@@ -40,7 +40,7 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 		_, value, _, _ = cutLabel(strings.TrimSpace(b.Lines[0].Text))
 	}
 	if s := r.scope(); value != "" && headings.Get(lex.Fold(label)) == roleTableName && len(following) > 0 &&
-		(s.subject == nil || s.subject.name == "" || s.subject.level == 1 || !s.inModel && strings.Contains(s.subject.name, " ") || len(s.subject.declarations) > 0 && following[0].Kind == md.Table) {
+		(s.subject == nil || s.subject.name == "" || s.subject.level == 1 || !s.inModel && strings.Contains(s.subject.name, " ") || len(s.subject.declarations) > 0 && (following[0].Kind == md.Table || s.subject.table != "" && entityKey(s.subject.table) != entityKey(lex.Plain(value)) && declaresFields(following))) {
 		r.heading(nameLabel, "Table: "+value, b.Line, following)
 		return true
 	}
@@ -57,6 +57,8 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 		r.heading(1, label, b.Line, following)
 	case s.unread != "":
 		return false
+	case s.level == nameLabel && s.subject != nil && s.subject.marked && len(s.subject.declarations) == 0 && following[0].Kind == md.Table && !nameIn(title).marked:
+		return false // it is the caption of the table that was just named
 	case bold && ok && isRequirementHeading(title), nameIn(title).marked && (following[0].Kind != md.Text || (numbered || bold || b.Kind == md.Item) && declaresFields(following)) && !s.role.listsRequirements():
 		r.heading(nameLabel, label, b.Line, following)
 	case bold && ok && s.requirement == nil && (s.role.isModel() || s.level == nameLabel || following[0].Kind == md.Table),
@@ -170,6 +172,11 @@ var databaseNames = lex.NewSet("sqlite|sqlite3|postgres|postgresql|mysql|mariadb
 
 // tableNamedIn finds the name in "the `boats` table" and "boats 表".
 func tableNamedIn(text string) string {
+	if rest, ok := strings.CutPrefix(text, "The "); ok {
+		if name := lex.Word(rest); strings.HasPrefix(rest[len(name):], " table ") && (strings.HasSuffix(name, "s") || strings.Contains(name, "_")) {
+			return name
+		}
+	}
 	for _, mark := range []string{"` table", "` 表", "`表", " 表", "表"} {
 		if end := strings.Index(text, mark); end > 0 {
 			start := end

@@ -7,14 +7,17 @@ import (
 	"coding-agent/spec/internal/md"
 )
 
-// readMermaid reads an erDiagram. Other diagrams declare nothing.
+// readMermaid reads an erDiagram or a classDiagram. Other diagrams declare nothing.
 func (r *reader) readMermaid(lines []md.Line) {
 	var open *declaration
 	isER := false
-	for _, line := range lines {
+	for i, line := range lines {
 		text, _, _ := strings.Cut(strings.TrimSpace(line.Text), "%%")
 		header, rest, opens := strings.Cut(text, "{")
 		switch {
+		case !isER && strings.HasPrefix(text, "classDiagram"):
+			r.readClassDiagram(lines[i+1:])
+			return
 		case !isER:
 			isER = strings.HasPrefix(text, "erDiagram")
 		case open == nil && r.readCrowsFeet(text, line.Number):
@@ -83,4 +86,25 @@ func (r *reader) readCrowsFeet(text string, line int) bool {
 	}
 	r.relate(left, relation)
 	return true
+}
+
+// readClassDiagram reads the classes that list their members, which are weighed as any other code is.
+func (r *reader) readClassDiagram(lines []md.Line) {
+	var name piece
+	var members []piece
+	for _, line := range lines {
+		text := strings.TrimLeft(line.Text, " \t+-#~")
+		switch header, isClass := strings.CutPrefix(text, "class "); {
+		case isClass && strings.HasSuffix(text, "{"):
+			name, members = piece{text: lex.Ident(header), line: line.Number}, nil
+		case name.text == "" || text == "":
+		case strings.HasPrefix(text, "<<enum"):
+			name.text = ""
+		case text == "}":
+			r.readType(&declaration{naming: naming{name: name.text}, form: formCode, pos: r.at(name.line)}, members, false)
+			name.text = ""
+		case !strings.HasPrefix(text, "<<") && !strings.Contains(text, "("):
+			members = append(members, piece{text: strings.Replace(strings.Replace(text, "~", "<", 1), "~", ">", 1), line: line.Number})
+		}
+	}
 }

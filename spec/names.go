@@ -56,7 +56,7 @@ func nameIn(title string) naming {
 		n.marked = !strings.HasPrefix(lex.Fold(title), "req") && !strings.HasPrefix(title, "需求") && !strings.HasPrefix(lex.Fold(title), "data")
 		title = strings.TrimSpace(title[size:])
 	}
-	title = withoutBadge(title)
+	title = withoutBadge(withoutOrdinal(title))
 	var asides []string
 	for range 3 {
 		if head, aside, tail, ok := cutAside(title); ok {
@@ -81,6 +81,21 @@ func nameIn(title string) naming {
 	return n
 }
 
+// withoutOrdinal drops the start of "Step 2: boats".
+func withoutOrdinal(title string) string {
+	if head, tail, ok := strings.Cut(title, ". "); ok && len(head) > 1 && lex.IsUpper(head[0]) && lex.IsNumber(strings.TrimPrefix(head[1:], "-")) {
+		return tail
+	}
+	head, tail, ok := strings.Cut(title, ":")
+	word := strings.TrimRight(head, "0123456789.")
+	if ok && len(word) < len(head) && ordinalWords.Get(lex.Fold(strings.TrimSpace(word))) {
+		return strings.TrimSpace(tail)
+	}
+	return title
+}
+
+var ordinalWords = lex.NewSet("task|step|phase|decision|part|任务|步骤|阶段|决策")
+
 // withoutBadge drops the end of "boats ⭐ NEW" and "boats [done]".
 func withoutBadge(title string) string {
 	end := strings.IndexFunc(title, func(r rune) bool { return r == '[' || r >= 0x2300 && r < 0x2c00 || r >= 0x1f000 && r < 0x20000 })
@@ -98,6 +113,8 @@ func identifierIn(title string) (n naming) {
 	if len(found) == 1 && lex.IsWord(strings.Trim(found[0], "`")) {
 		n = named(strings.Trim(found[0], "`"))
 		n.marked = tableNoun.In(lex.Fold(title))
+	} else if name, _ := entityNamedIn(title); name != "" {
+		n = named(name)
 	}
 	return n
 }
@@ -125,8 +142,8 @@ func sharedNames(text string) []string {
 // addPhrase takes a name, or a Chinese name beside an identifier, with any word such as "table" around it.
 func (n *naming) addPhrase(phrase string) bool {
 	phrase = strings.TrimSpace(phrase)
-	if rest, ok := strings.CutPrefix(phrase, "表"); ok && lex.IsWord(strings.Trim(rest, " `")) {
-		phrase, n.marked = rest, true
+	if rest, ok := strings.CutPrefix(phrase, "表"); ok && len(lex.Word(strings.Trim(rest, " `"))) > 1 && !lex.IsDigit(strings.Trim(rest, " `")[0]) {
+		phrase, n.marked = strings.TrimSpace(rest), true
 	}
 	if first, rest, _ := strings.Cut(phrase, " "); strings.EqualFold(first, "table") && strings.ContainsAny(rest, "`_") || first == "The" {
 		phrase, n.marked = rest, n.marked || first != "The"
@@ -145,11 +162,11 @@ func (n *naming) addPhrase(phrase string) bool {
 	phrase = strings.ReplaceAll(phrase, "`", "")
 	start := strings.IndexFunc(phrase, lex.IsWide)
 	end := len(strings.TrimRightFunc(phrase, func(r rune) bool { return !lex.IsWide(r) }))
-	before, after := strings.TrimSpace(phrase[:start]), strings.TrimSpace(phrase[end:])
+	before, after := strings.Trim(phrase[:start], " -—"), strings.Trim(phrase[end:], " -—")
 	switch latin := cmp.Or(after, before); {
 	case len(latin) > 2 && lex.IsWord(latin) && (latin != strings.ToUpper(latin) || strings.Contains(latin, "_")):
 		n.add(latin)
-		phrase = n.withoutSuffix(strings.TrimSpace(strings.Replace(phrase, latin, "", 1)))
+		phrase = n.withoutSuffix(strings.Trim(strings.Replace(phrase, latin, "", 1), " -—"))
 	case !lex.IsIdent(strings.ReplaceAll(strings.ReplaceAll(phrase, " ", ""), "-", "")) || len(phrase) > 36:
 		return false
 	}
@@ -202,6 +219,9 @@ func (n *naming) addAside(aside string) {
 	switch _, size := remarks.Prefix(folded); {
 	case suffix == 0, size > 0 && (size == len(folded) || folded[size] == ' '):
 		n.marked = n.marked || strings.HasSuffix(folded, "table")
+	case !n.marked && n.table == "" && lex.HasWide(n.name) && strings.HasSuffix(folded, "实体") && fieldNoun.In(lex.Fold(n.name)):
+		*n = naming{}
+		n.addPhrase(aside)
 	case lex.HasWide(aside) != lex.HasWide(n.name), strings.ContainsAny(aside, "`_") && n.table == "",
 		lex.IsWord(aside) && words.Stem(aside) == words.Stem(n.name):
 		n.addPhrase(aside)
@@ -278,11 +298,12 @@ func tableName(name string) string {
 
 var (
 	transferSuffixes = lex.NewSet("dto|vo|props|params|parameters|payload|response|resp|req|input|output|service|repository|repo|" +
-		"controller|handler|manager|options|filters|args|api|component|hook|validator|exception|actions|view model|ref|client impl|" +
+		"controller|handler|manager|options|filters|args|api|component|serializer|hook|endpoint|validator|exception|actions|view model|ref|client impl|" +
 		"form data|form values|参数|响应|请求体|返回值")
 	transientSuffixes = lex.NewSet("request|state|config|configuration|result|results|summary|error|errors|context|form|filter|" +
 		"query|stats|statistics|store|client|provider|adapter|engine|view|criteria|status|list|data|info|metrics|pagination|" +
 		"page|action|event|option|base|请求|结果|配置|状态")
+	callVerbs        = lex.NewSet("change|reset|assign|set|remove|search|list|query|save|move|toggle|upload|batch|find")
 	transferPrefixes = lex.NewSet("create|update|delete|get|new|patch|add|edit|paginated|use|validate")
 )
 
@@ -293,6 +314,7 @@ func isTransferName(name string, hasKey bool) bool {
 	_, transfer := transferSuffixes.Suffix(phrase)
 	_, transient := transientSuffixes.Suffix(phrase)
 	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || lastOf(parts) == "create" || lastOf(parts) == "update" && !hasKey)
+	verb = verb || len(parts) > 2 && lastOf(parts) == "request" && callVerbs.Get(parts[0])
 	return transfer < len(phrase) && (transfer > 0 || !hasKey) || verb && (!hasKey || transient < len(phrase)) || hasKey && slices.Contains(parts, "with")
 }
 

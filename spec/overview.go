@@ -39,6 +39,8 @@ func (r *reader) modelTable(c *columns, b *md.Block) bool {
 			text := strings.Join(row.Cells, " | ")
 			if len(row.Cells) > 0 && isTableConstraint(lex.Plain(row.Cells[len(row.Cells)-1])) {
 				text = row.Cells[len(row.Cells)-1]
+			} else if spelt := constraintIn(c, row); spelt != "" {
+				text = spelt
 			}
 			r.addNote(s.role, text, row.Line)
 		}
@@ -46,6 +48,22 @@ func (r *reader) modelTable(c *columns, b *md.Block) bool {
 		return false
 	}
 	return true
+}
+
+// constraintIn spells as SQL a row that gives the kind of a constraint, and then its columns or its condition.
+func constraintIn(c *columns, row md.Row) string {
+	at := c.first[columnType]
+	if at == 0 || at >= len(row.Cells) {
+		return ""
+	}
+	kind, body := strings.ToUpper(lex.Plain(row.Cells[at-1])), lex.Plain(row.Cells[at])
+	if kind != "UNIQUE" && kind != "CHECK" && kind != "PRIMARY KEY" {
+		return ""
+	}
+	if inner, after, ok := lex.Group(body); ok && after == "" {
+		body = inner
+	}
+	return kind + " (" + body + ")"
 }
 
 // contentsTable takes the translations from a table of contents. Its rows make no entities.

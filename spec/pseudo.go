@@ -61,10 +61,14 @@ func (r *reader) readOutline(lines []md.Line) {
 	for i, line := range lines {
 		text := lex.Squash(strings.TrimLeft(line.Text, " \t-*│├└─"))
 		title := strings.TrimSuffix(lex.Narrow(text), ":")
-		if text == "" {
+		if text == "" || markAt(strings.TrimSpace(line.Text), []string{"-- ", "# ", "//"}) != "" {
 			continue
 		}
-		if name := nameIn(title); strings.HasPrefix(line.Text, text[:1]) && name.name != "" && !strings.Contains(name.name, " ") && !strings.Contains(title, ": ") &&
+		if label, _, _, _ := cutLabel(text); isTableConstraint(text) || len(d.fields) > 0 && isPartLabel(label, false, &md.Block{Text: text}) {
+			r.addNote(roleRules, text, line.Number).subject = owner
+			continue
+		}
+		if name := nameIn(title); strings.HasPrefix(line.Text, text[:1]) && name.name != "" && !strings.Contains(name.name, " ") && (name.marked || !strings.Contains(title, ": ")) &&
 			(lex.IsUpper(title[0]) || title != lex.Narrow(text) || i+1 < len(lines) && isBranch(lines[i+1].Text) || lex.IsIdent(title) && d.fields == nil && !isID(title)) {
 			flush()
 			owner = r.newSubject(title, &scope{line: line.Number})
@@ -86,11 +90,16 @@ func (r *reader) readOutline(lines []md.Line) {
 	flush()
 }
 
-func isBranch(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "├") }
+func isBranch(line string) bool {
+	return strings.HasPrefix(strings.TrimSpace(line), "├") || strings.HasPrefix(line, "  ") && isID(lex.Word(strings.TrimLeft(line, " -")))
+}
 
 // readOutlineLine reads "id, state (free/out), oars[]", where each name has its own remark, or else one field.
 func (r *reader) readOutlineLine(text string, pos Pos) ([]*field, certainty) {
 	text = lex.Narrow(text)
+	if name, rest, _ := strings.Cut(text, " "); looksLikeIdentifier(name) && typeNames.Starts(lex.Fold(rest)) {
+		text = name + ": " + rest
+	}
 	items := lex.Split(text, ",")
 	if len(items) < 2 || lex.Index(text, ":") >= 0 || slices.ContainsFunc(items, isNoLoneName) {
 		return r.readFields(text, pos)

@@ -68,7 +68,7 @@ var headings = lex.NewTable(func() map[role]string {
 			"technology|technologies|benefits|design notes|implementation notes|design decisions|design principles|术语表|词汇表|名词表|名词解释|设计原则|设计依据|技术选型|dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
 		roleFields: "fields|field|columns|attributes|properties|key attributes|key fields|field details|field definitions|" +
 			"field descriptions|column definitions|field list|structure|table structure|core fields|required fields|optional fields|" +
-			"表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
+			"数据列|列定义|字段信息|字段详情|字段字典|表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
 		roleTableName: "table|table name|collection|collection name|db table|database table|表名|表名称|数据表名|资料表名称",
 		roleKey:       "primary key|pk|composite primary key|composite key|主键|联合主键|复合主键",
 		roleUnique: "unique|unique constraint|unique constraints|unique key|unique index|uniqueness|composite unique|" +
@@ -103,7 +103,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 			"schema definition|data schema|table definitions|tables|models|data structure|data structures|data dictionary|" +
 			"data requirements|数据模型|资料模型|领域模型|数据库设计|资料库设计|数据库表|数据表设计|资料表设计|表结构|数据库结构|资料库结构|" +
 			"数据需求|数据结构|资料结构|数据字典|数据设计|データモデル|テーブル定義",
-		roleEntities: "entities|关键实体|核心实体|数据实体|资料实体|主要实体|数据库实体|实体设计|业务实体",
+		roleEntities: "entities|关键实体|核心实体|数据实体|资料实体|主要实体|数据库实体|实体设计|业务实体|核心对象|业务对象|领域对象|domain objects|core objects",
 		roleQuestions: "open questions|open issues|unresolved|outstanding questions|to be decided|待确认|待定问题|待解决|未决|" +
 			"开放问题|开放性问题|待澄清|待讨论",
 		roleEdgeCases: "edge cases|边界情况|边缘情况|边界案例|边缘案例|边界条件",
@@ -116,7 +116,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 		roleIndexes:   "indexes|indices|indexing|索引",
 		roleRelations: "relationships|relationship|entity-relationship|er diagram|erd|表关系|关联关系|实体关系|关系图|er图|er 图",
 		roleRules: "validation|validations|business rules|business logic|invariants|data integrity|constraints|computed fields|" +
-			"derived fields|computed properties|验证规则|校验规则|业务规则|数据验证|数据校验|数据约束|数据完整性",
+			"derived fields|derived values|derived properties|derived attributes|computed values|calculated fields|virtual fields|计算字段|计算属性|派生字段|衍生栏位|computed properties|验证规则|校验规则|业务规则|数据验证|数据校验|数据约束|数据完整性",
 		roleStates:   "state transitions|state transition|status transitions|state machine|lifecycle|状态转换|状态流转|状态转移",
 		roleEnums:    "enums|enumerations|enum|枚举|列举",
 		roleCriteria: "acceptance criteria|acceptance scenarios|scenario|scenarios|验收标准|验收条件|验收场景|验收情境|场景:",

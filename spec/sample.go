@@ -7,7 +7,7 @@ func (r *reader) declareSample(d *declaration) bool {
 	s := r.scope()
 	owner := s.subject
 	if owner == nil || owner.name == "" || len(owner.declarations) > 0 || s.role != roleEntity && s.role != roleFields ||
-		!owner.marked && !(owner.direct && looksLikeRow(owner.name, d.fields)) || len(d.fields) < 2 {
+		!owner.marked && (!owner.direct && owner.table == "" || !looksLikeRow(owner.name, d.fields)) || len(d.fields) < 2 {
 		return false
 	}
 	for i, f := range d.fields {

@@ -240,6 +240,9 @@ func leadOwner(words string) (owner string, ok bool) {
 			return "", false // it shows or sends the fields
 		}
 	}
+	if strings.Contains(words, "(") {
+		return "", false
+	}
 	var kept []string
 	for _, word := range strings.Fields(strings.Map(func(r rune) rune {
 		if lex.IsWide(r) {
@@ -273,7 +276,7 @@ func chineseOwner(words string) (owner string, ok bool) {
 	return words, words == "" || lex.IsIdent(words) && len(words) <= 18
 }
 
-var messageWords = lex.NewSet("response|responses|payload|request body|dialog|form|csv|响应|返回|请求|表单|导出")
+var messageWords = lex.NewSet("response|responses|output|payload|request body|dialog|form|csv|响应|返回|请求|表单|导出")
 
 // ownerOf returns the subject that a sentence lists the fields of, or nil.
 func (r *reader) ownerOf(lead fieldLead, line int) *subject {
@@ -287,7 +290,7 @@ func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 		return s.subject
 	case s.requirement != nil && messageWords.In(lex.Fold(s.requirement.Text[:min(len(s.requirement.Text), 200)])):
 		return nil
-	case lead.owner == "" || isTransferName(lead.owner, true) || !lead.named && !s.inModel && s.requirement == nil && !s.role.listsRequirements():
+	case lead.owner == "" || isTransferName(lead.owner, true) || !lead.named && messageWords.Get(lex.Fold(lead.owner)) || !lead.named && !s.inModel && s.requirement == nil && !s.role.listsRequirements():
 		return nil
 	}
 	owner := r.newSubject(lead.owner, &scope{line: line, level: listLabel})

@@ -74,7 +74,7 @@ func (r *reader) plainFields(sentence string, line int) bool {
 	if start < 0 || end > len(sentence) || negations.In(folded[:start]) || messageWords.In(folded[:start]) || lex.HasWide(sentence) {
 		return false
 	}
-	lead := fieldLead{list: strings.TrimRight(afterColumnsWord(strings.TrimSpace(sentence[end:])), ". ")}
+	lead := fieldLead{list: strings.TrimRight(afterColumnsWord(afterLead(sentence[end:])), ". ")}
 	lead.owner, _ = entityNamedIn(sentence[:start])
 	if lead.named = lead.owner != ""; !lead.named {
 		var ok bool
@@ -85,7 +85,7 @@ func (r *reader) plainFields(sentence string, line int) bool {
 	items := splitAttributes(lead.list)
 	switch {
 	case len(items) > 1 && 2*typedItems(items) > len(items), listsRow(lead.list):
-	case len(items) > 2 && keepsEach.In(folded[:start]) && q != nil && q.ID == "":
+	case len(items) > 2 && (keepsEach.In(folded[:start]) && q != nil && q.ID == "" || r.tableNamed.defined && r.tableInHand(lead.owner) != ""):
 		lead.saysFields = true
 	default:
 		return false

@@ -10,6 +10,10 @@ import (
 
 var statementLeads = lex.NewSet("create|alter|comment on|drop|insert")
 
+func startsDDL(line md.Line) bool {
+	return strings.HasPrefix(strings.TrimSpace(line.Text), "CREATE TABLE ")
+}
+
 // readSQL reads DDL in the dialects of PostgreSQL, MySQL and SQLite.
 func (r *reader) readSQL(lines []md.Line) {
 	c := stripComments(lines, "--", "# ", "//")
@@ -99,10 +103,32 @@ func (r *reader) readCreateTable(c *code, statement piece, at cursor) {
 		separators = "\n"
 	}
 	for _, item := range c.pieces(start, end, separators) {
-		r.readColumn(d, item)
+		for _, column := range r.atMissingCommas(c, item) {
+			r.readColumn(d, column)
+		}
 	}
 	r.declare(d, r.scope().subject)
 }
+
+// atMissingCommas cuts before each line that starts another column.
+func (r *reader) atMissingCommas(c *code, item piece) []piece {
+	if !strings.Contains(item.text, "\n") {
+		return []piece{item}
+	}
+	var columns []piece
+	start, end := item.offset, item.offset+len(item.text)
+	for _, line := range c.pieces(start, end, "\n")[1:] {
+		at := newCursor(line.text)
+		name := at.name()
+		if raw, _ := cutType(strings.TrimSpace(at.text)); name != "" && parseType(raw).known && sqlTypeWord.Starts(lex.Fold(raw)) && !traitWords.Starts(lex.Fold(line.text)) && !sqlWords.Get(lex.Fold(name)) {
+			r.warn(r.at(line.line), fmt.Sprintf("a comma is missing before the column %q", brief(name)), "add it")
+			columns, start = append(columns, c.piece(start, strings.TrimSpace(c.text[start:line.offset]))), line.offset
+		}
+	}
+	return append(columns, c.piece(start, c.text[start:end]))
+}
+
+var sqlTypeWord = lex.NewSet("int|integer|bigint|smallint|tinyint|text|varchar|char|boolean|real|decimal|numeric|date|datetime|timestamp|timestamptz|uuid|json|jsonb")
 
 func (r *reader) readColumn(d *declaration, item piece) {
 	text := lex.Squash(strings.TrimLeft(item.text, ".… \n\t"))

@@ -142,6 +142,11 @@ func (c *columns) preferIdentifiers(row md.Row) {
 	}
 }
 
+// startsRow is true of a table whose first field is a key.
+func (c *columns) startsRow(rows []md.Row) bool {
+	return len(rows) > 1 && !c.has(columnValue) && isID(lex.Plain(c.cell(rows[0], columnName)))
+}
+
 // typed reports whether at least half of the rows have a known type.
 func (c *columns) typed(rows []md.Row) bool {
 	known := 0
@@ -181,9 +186,12 @@ func (r *reader) table(b *md.Block) {
 	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && s.subject != nil && len(s.subject.declarations) == 0 &&
 		(s.role == roleFields || s.role == roleEntity && (s.subject.direct || s.subject.marked)):
 		r.fieldTable(c, b)
+	case isFields && s.mayHoldFields() && c.startsRow(rows):
+		r.fieldTable(c, b)
 	case isFields && !c.has(columnLooseName) && !c.has(columnValue) && (s.inModel || s.role == roleRules):
 		r.ruleTable(c, rows)
 	case s.mayHoldFields() && (s.role == roleFields || s.subject.marked || s.role == roleEntity && anyColumnTyped(len(c.kinds), rows)):
+		s.subject.hasTable = true
 		r.warn(r.at(b.Line), "this looks like a table of fields, but its header is not understood",
 			suggestHeader(b.Rows[0].Cells)+`head its columns "Field" and "Type"`)
 	}
@@ -246,6 +254,8 @@ func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
 	}
 }
 
+var constraintRows = lex.NewSet("primary key|foreign key|index|indexes|unique|unique key|unique index|constraint|索引|唯一索引|普通索引|联合索引|联合主键|唯一约束")
+
 func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
 	fields := make([]*field, 0, len(rows))
 	for _, row := range rows {
@@ -254,7 +264,7 @@ func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
 		if isBlankCell(cell) || strings.Trim(cell, ".…") == "" || strings.HasPrefix(c.cell(row, columnName), "~~") {
 			continue
 		}
-		if isTableConstraint(cell) {
+		if isTableConstraint(cell) || constraintRows.Get(lex.Fold(cell)) && c.has(columnType) && !parseType(lex.Plain(c.cell(row, columnType))).known {
 			r.addNote(roleRules, lex.Squash(lex.Plain(strings.Join(row.Cells, " "))), row.Line)
 			continue
 		}

@@ -73,6 +73,10 @@ func (r *reader) walk(blocks []md.Block) {
 			r.heading(b.Level, b.Text, b.Line, following)
 			continue
 		case md.Text:
+			if len(b.Lines) > 0 && startsDDL(b.Lines[0]) && strings.Contains(b.Text, "(") {
+				r.readSQL(b.Lines)
+				break
+			}
 			if r.label(b, following) {
 				continue
 			}

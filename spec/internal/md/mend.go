@@ -2,6 +2,7 @@ package md
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,8 +48,14 @@ func mend(lines []string) *mender {
 		} else if mark != "" {
 			i = m.fence(i, line[:indentOf(line)], mark, info)
 			continue
+		} else if strings.HasPrefix(line, "<table") {
+			i = m.htmlTable(i)
+			continue
 		}
-		if line = withoutImageData(line); m.setAsideRow(line, i+1) {
+		if line == "" && m.tableGoesOn(i) {
+			continue
+		}
+		if line = withoutTags(withoutImageData(line)); m.setAsideRow(line, i+1) {
 			continue
 		}
 		line = mendMarker(line)
@@ -83,6 +90,16 @@ func (m *mender) setAsideRow(line string, number int) bool {
 		return true
 	}
 	return false
+}
+
+// tableGoesOn is true of a blank line between two rows of one table.
+func (m *mender) tableGoesOn(blank int) bool {
+	if m.firstRow == 0 || blank+1 >= len(m.lines) {
+		return false
+	}
+	before, after := m.lines[blank-1], m.lines[blank+1]
+	startsAnother := slices.ContainsFunc(m.lines[blank+2:min(blank+4, len(m.lines))], isDelimiter)
+	return strings.HasPrefix(after, "|") && strings.Count(before, "|") == strings.Count(after, "|") && !startsAnother
 }
 
 func (m *mender) warn(line int, message, hint string) {
