@@ -93,36 +93,35 @@ func (term *terminal) display(answers bool) {
 	}
 }
 
-// see waits for each text in turn, and returns what came before the last.
-func (term *terminal) see(texts ...string) (before string) {
+// see waits for each text in turn.
+func (term *terminal) see(texts ...string) {
 	term.t.Helper()
 	for deadline := time.Now().Add(time.Minute); len(texts) > 0; time.Sleep(time.Millisecond) {
 		term.mu.Lock()
 		passed, rest, found := strings.Cut(term.unseen, texts[0])
 		if found {
-			term.unseen, texts, before = rest, texts[1:], before+passed
+			term.unseen, texts = rest, texts[1:]
 		}
 		term.mu.Unlock()
 		if !found && time.Now().After(deadline) {
 			term.t.Fatalf("no %q in %q", texts[0], passed)
 		}
 	}
-	return before
 }
 
 // press sends keys, and waits for the texts.
-func (term *terminal) press(keys string, texts ...string) string {
+func (term *terminal) press(keys string, texts ...string) {
 	term.t.Helper()
 	if _, err := term.device.WriteString(keys); err != nil {
 		term.t.Fatal(err)
 	}
-	return term.see(texts...)
+	term.see(texts...)
 }
 
 // ask is press, up to the next prompt.
-func (term *terminal) ask(keys string, texts ...string) string {
+func (term *terminal) ask(keys string, texts ...string) {
 	term.t.Helper()
-	return term.press(keys, append(texts, "> ")...)
+	term.press(keys, append(texts, "> ")...)
 }
 
 func (term *terminal) ends(status int) {
