@@ -38,6 +38,7 @@ type Project struct {
 	// Changed names the files that are not as they were when the project was trusted.
 	Changed []string
 
+	host    external.Host
 	content trust.Content
 	// hookScripts and pluginFiles are checked again before each run.
 	hookScripts, pluginFiles []string
@@ -50,10 +51,10 @@ func (s *Sources) readProject() *Project {
 		p.Problems = []error{fmt.Errorf("cannot find the current folder: %w", err)}
 		return p
 	}
-	host := external.Host{Dir: p.Dir, Environ: os.Environ()}
+	p.host = external.Host{Dir: p.Dir, Environ: os.Environ()}
 	p.takeSettings(s)
-	p.readHooks(host)
-	p.readServers(host)
+	p.readHooks()
+	p.readServers()
 	p.findPlugins()
 	p.Scripts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Scripts, p.hookScripts, p.pluginFiles))))
 	for _, name := range p.Scripts {
@@ -99,31 +100,36 @@ func (p *Project) read(name string) *userfile.File {
 	return file
 }
 
-func (p *Project) readHooks(host external.Host) {
+func (p *Project) readHooks() {
 	file := p.read(filepath.Join(projectFolder, hooksName))
 	if file == nil {
 		return
 	}
 	found, problems := hooks.Parse(file)
-	scripts := trust.Scripts{Dir: p.Dir, Environ: host.Inherited()}
-	for _, hook := range found {
-		scripts.AddLine(hook.Command)
-	}
 	if len(found) > 0 {
 		p.content.AddText(file.Name, file.Text)
 	}
-	p.Hooks, p.hookScripts, p.Problems = found, scripts.Found(), append(p.Problems, problems...)
+	p.Hooks, p.Problems = found, append(p.Problems, problems...)
+	p.hookScripts = p.findHookScripts()
 }
 
-func (p *Project) readServers(host external.Host) {
+func (p *Project) findHookScripts() []string {
+	scripts := trust.Scripts{Dir: p.Dir, Environ: p.host.Inherited()}
+	for _, hook := range p.Hooks {
+		scripts.AddLine(hook.Command)
+	}
+	return scripts.Found()
+}
+
+func (p *Project) readServers() {
 	file := p.read(".mcp.json")
 	if file == nil {
 		return
 	}
 	found, problems := mcpclient.Parse(file)
-	scripts := trust.Scripts{Dir: p.Dir, Environ: host.Inherited()}
+	scripts := trust.Scripts{Dir: p.Dir, Environ: p.host.Inherited()}
 	for _, written := range found {
-		server, _, _ := written.Expand(host) // an unset variable is reported when the server starts
+		server, _, _ := written.Expand(p.host) // an unset variable is reported when the server starts
 		scripts.AddCommand(server.Command, server.Cwd)
 	}
 	if len(found) > 0 {
@@ -156,8 +162,10 @@ func (p *Project) findPlugins() {
 	}
 }
 
-// VerifyHooks fails if a hook's script is no longer the one that was trusted.
-func (p *Project) VerifyHooks() error { return p.content.Verify(p.Dir, p.hookScripts) }
+// VerifyHooks fails if a hook's script is no longer the one that was trusted, or has appeared since.
+func (p *Project) VerifyHooks() error {
+	return p.content.Verify(p.Dir, slices.Concat(p.hookScripts, p.findHookScripts()))
+}
 
 // Empty reports that nothing in the project needs trust.
 func (p *Project) Empty() bool { return len(p.content) == 0 }
