@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/userfile"
@@ -104,7 +107,8 @@ func takeRules(list userfile.Value, rules *[]permission.Rule) (problems error) {
 		return list.Errorf(`%s must be a list of rules, such as ["bash(go test:*)"]`, list.Key)
 	}
 	for _, item := range list.Items() {
-		if rule, err := permission.ParseRule(item.Str); err != nil {
+		// A rule that was pasted from a page may have no-break spaces, and would match nothing.
+		if rule, err := permission.ParseRule(strings.ReplaceAll(item.Str, "\u00a0", " ")); err != nil {
 			problems = errors.Join(problems, item.Errorf("%w", err))
 		} else {
 			*rules = append(*rules, rule)
@@ -133,6 +137,9 @@ func (f *settingsFile) takeSetting(key string, item userfile.Value) error {
 		return nil
 	}
 	text, err := item.Scalar()
+	if item.Type == gjson.Number { // 1000.0 and 1e3 are whole numbers too
+		text = strconv.FormatFloat(item.Num, 'f', -1, 64)
+	}
 	f.entries[all[at].Name] = entry{strings.TrimSpace(text), item.Line()}
 	return err
 }

@@ -3,6 +3,7 @@ package repl
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -63,11 +64,7 @@ func (c *Chat) extend(ctx context.Context, e Extensions, events *event.Bus) erro
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	defer c.screen.spin()()
-	taken := ReservedNames()
-	for _, t := range c.tools.Tools() {
-		taken[t.Name] = true
-	}
-	tools, pluginProblems := plugins.Tools(ctx, e.Host, e.Plugins, taken)
+	tools, pluginProblems := plugins.Tools(ctx, e.Host, e.Plugins, c.takenNames())
 	c.tools.Add(tools...)
 	servers, serverProblems := mcpclient.Start(ctx, mcpclient.Config{Host: e.Host, Version: e.Version, Registry: c.tools,
 		Lost: func(err error) { c.report(err) }}, e.Servers)
@@ -75,6 +72,7 @@ func (c *Chat) extend(ctx context.Context, e Extensions, events *event.Bus) erro
 		return errors.New("interrupted")
 	}
 	c.report(append(pluginProblems, serverProblems...)...)
+	c.reportIdleHooks(e.Hooks)
 	return nil
 }
 
@@ -93,6 +91,24 @@ func (c *Chat) attachHooks(ctx context.Context, e Extensions, events *event.Bus)
 			c.report(runner.Stopped(ctx, e.Hooks, stopped))
 		}
 	})
+}
+
+// reportIdleHooks finds a misspelt match, which would guard nothing.
+func (c *Chat) reportIdleHooks(all []hooks.Hook) {
+	names := slices.Collect(maps.Keys(c.takenNames()))
+	for _, h := range all {
+		if h.Event != hooks.Stop && !slices.ContainsFunc(names, h.Matches) {
+			c.screen.note("warning: %s: match %.80q fits no tool that is here now; /tools lists them", h.Place, h.Match)
+		}
+	}
+}
+
+func (c *Chat) takenNames() map[string]bool {
+	taken := ReservedNames()
+	for _, t := range c.tools.Tools() {
+		taken[t.Name] = true
+	}
+	return taken
 }
 
 func (c *Chat) report(problems ...error) {

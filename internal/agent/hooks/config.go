@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"coding-agent/internal/agent/userfile"
 )
 
@@ -70,14 +72,17 @@ func parseHook(event string, entry userfile.Value) (Hook, error) {
 		}
 		hook.Timeout = time.Duration(timeout.Float() * float64(time.Second))
 	}
-	if match == "*" {
+	// No tool's name has a space or a full-width letter, and a guard that never matched would fail unseen.
+	if match = strings.Join(strings.Fields(width.Fold.String(match)), ""); match == "*" {
 		match = ""
 	}
-	if hook.pattern, err = regexp.Compile("^(?:" + cmp.Or(match, ".*") + ")$"); err != nil {
+	if hook.pattern, err = regexp.Compile("^(?i:" + cmp.Or(match, ".*") + ")$"); err != nil {
 		return hook, entry.Errorf("match %.80q is no regular expression; write it as edit_file|write_file", match)
 	}
 	return hook, nil
 }
 
-// Matches reports whether the hook is for a tool.
-func (h Hook) Matches(tool string) bool { return h.pattern.MatchString(tool) }
+// Matches reports whether the hook is for a tool, by its name or by other agents' name for it, such as Edit or WebFetch.
+func (h Hook) Matches(tool string) bool {
+	return h.pattern.MatchString(tool) || !strings.Contains(tool, "__") && h.pattern.MatchString(strings.ReplaceAll(strings.TrimSuffix(tool, "_file"), "_", ""))
+}

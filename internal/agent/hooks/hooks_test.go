@@ -42,13 +42,22 @@ func TestABadHookCostsOnlyItself(t *testing.T) {
  "pre_tool_use": [{"match": "bash"},
    {"command": "true", "timeout": "soon"},
    {"command": "true", "match": ["bash"]},
-   {"command": "true", "matcher": "edit_file|write"}]}`})
+   {"command": "true", "matcher": "edit_file|writ"}]}`})
 	if len(hooks) != 1 || !hooks[0].Matches("edit_file") || hooks[0].Matches("write_file") || len(problems) != 5 {
 		t.Fatalf("got %v, %v", hooks, problems)
 	}
 	for i, problem := range problems {
 		if !strings.HasPrefix(problem.Error(), "f:"+string(rune('2'+i))+": ") {
 			t.Errorf("problem %d is %v", i, problem)
+		}
+	}
+}
+
+func TestMatchAsPeopleWriteIt(t *testing.T) {
+	for _, match := range []string{"write_file", " bash | write_file ", "Edit|Write", "ｗrite_file", "write.*", "WRITE_FILE"} {
+		hooks, _ := Parse(&userfile.File{Text: `{"pre_tool_use": [{"command": "true", "match": "` + match + `"}]}`})
+		if !hooks[0].Matches("write_file") || hooks[0].Matches("mcp__a__write_file") || hooks[0].Matches("read_file") {
+			t.Errorf("%q matches the wrong tools", match)
 		}
 	}
 }
