@@ -73,7 +73,7 @@ func checksFor(ctx context.Context, c *cli.Context) []check {
 		return []check{
 			func() []doctor.Finding { return doctor.Report("settings", "", eachLine(err)...) },
 			one(doctor.Finding{Name: "model", Status: doctor.Skipped, Message: "mend the settings first; the extensions wait for that too"}),
-			func() []doctor.Finding { return append(doctor.Toolchains(ctx, host, "go"), doctor.Sandbox(ctx, host)) },
+			func() []doctor.Finding { return append(doctor.Toolchains(ctx, host, "go"), checkSandbox(ctx, c, host)) },
 		}
 	}
 	e := values.Extensions()
@@ -81,7 +81,7 @@ func checksFor(ctx context.Context, c *cli.Context) []check {
 		func() []doctor.Finding { return checkSettings(values, e) },
 		func() []doctor.Finding { return []doctor.Finding{checkModel(ctx, values)} },
 		func() []doctor.Finding { return doctor.Toolchains(ctx, e.Host, values.Get(config.Lang)) },
-		func() []doctor.Finding { return []doctor.Finding{doctor.Sandbox(ctx, e.Host)} },
+		func() []doctor.Finding { return []doctor.Finding{checkSandbox(ctx, c, e.Host)} },
 		func() []doctor.Finding { return checkInstructions(e) },
 		func() []doctor.Finding { return doctor.Hooks(e.Host, e.Hooks) },
 		func() []doctor.Finding { return doctor.Plugins(ctx, e.Host, e.Plugins, repl.ReservedNames()) },
@@ -118,6 +118,14 @@ func checkModel(ctx context.Context, values *config.Values) doctor.Finding {
 			Message: "there is no key or provider, so only the offline engine works; set CODING_API_KEY, or run `" + program + " chat` to set one up"}
 	}
 	return doctor.Model(ctx, client)
+}
+
+// checkSandbox lets a system that has none pass, for a user who does without.
+func checkSandbox(ctx context.Context, c *cli.Context, host external.Host) doctor.Finding {
+	if c.Bool("no-sandbox") {
+		return doctor.Finding{Name: "sandbox", Status: doctor.Skipped, Message: "--no-sandbox was given"}
+	}
+	return doctor.Sandbox(ctx, host)
 }
 
 func checkInstructions(e config.Extensions) []doctor.Finding {

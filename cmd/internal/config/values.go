@@ -259,6 +259,9 @@ func (v *Values) Warnings() []string {
 // Cautions are the warnings that Client does not make an error of.
 func (v *Values) Cautions() []string {
 	cautions := append(append([]string{}, v.typos...), v.sources.user.exposure()...)
+	if shared := v.sources.shared; shared.has(APIKey) {
+		cautions = append(cautions, shared.source.Name+" holds a key, which git and the agent can read there; move it to .env or to your own settings")
+	}
 	if distrust := v.Distrust(); distrust != "" {
 		cautions = append(cautions, distrust)
 	}
