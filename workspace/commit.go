@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -16,16 +15,14 @@ import (
 	"coding-agent/internal/parallel"
 )
 
-// stageName is the folder where a commit prepares its files. Go's tools pass over it.
-const stageName = ".coding-agent-tmp"
+// stagePrefix starts the names under which a commit prepares its files. Go's tools pass over
+// them. They lie in the folder itself, since making and removing another would cost more than they do.
+const stagePrefix = journalName + "."
 
 // commit is a Plan being carried out.
 type commit struct {
 	*Plan
-	root  *os.Root
-	stage *os.Root
-	// stageDir is the staging folder again, as moveIn needs it.
-	stageDir *os.File
+	root *os.Root
 	// undo reverses the steps taken so far, when run backwards.
 	undo []func() error
 }
@@ -35,41 +32,33 @@ type commit struct {
 // clears up.
 func (p *Plan) Commit() error {
 	c := &commit{Plan: p, root: p.folder.root}
-	if len(p.writes)+len(p.Removed) == 0 {
-		if p.exists(stageName) {
-			c.removeStage()
-			c.removeEmptied()
+	c.remove(p.leftovers()...)
+	if len(p.writes)+len(p.Removed) > 0 {
+		err := c.prepare()
+		if err == nil {
+			err = c.publish()
 		}
+		if err != nil {
+			return c.rollBack(err)
+		}
+		c.remove(c.replaced()...)
+		p.folder.created = nil
+	} else if !p.exists(journalName) {
 		return nil
 	}
-	err := c.prepare()
-	if err == nil {
-		err = c.publish()
-	}
-	c.closeStage()
-	if err != nil {
-		return c.rollBack(err)
-	}
-	c.removeStage()
+	c.remove(journalName)
 	c.removeEmptied()
-	p.folder.created = nil
 	return nil
 }
 
 // prepare does all that needs disk space, before any file of the user's changes.
 func (c *commit) prepare() error {
-	if err := c.openStage(); err != nil {
-		return c.failure(".", err)
-	}
-	if err := c.stageFile(journalName+".new", c.journal.with(c.writes), 0o666, false); err != nil {
-		return c.failure(".", err)
-	}
-	if err := c.stage.Rename(journalName+".new", journalName); err != nil {
+	if err := c.writeJournal(); err != nil {
 		return c.failure(".", err)
 	}
 	return parallel.For(len(c.writes), func(i int) error {
 		w := &c.writes[i]
-		err := c.stageFile(newName(i), w.Content, w.mode, w.merged)
+		err := c.folder.stage(newName(i), w.Content, w.mode, w.merged)
 		if err == nil && w.exists {
 			err = c.stageExisting(w, oldName(i))
 		}
@@ -80,59 +69,49 @@ func (c *commit) prepare() error {
 	})
 }
 
-func newName(i int) string    { return strconv.Itoa(i) + ".new" }
-func oldName(i int) string    { return strconv.Itoa(i) + ".old" }
-func backupName(i int) string { return strconv.Itoa(i) + ".bak" }
-func staged(name string) string {
-	return stageName + "/" + name
-}
-
-// openStage makes the staging folder, or empties that of a killed run.
-func (c *commit) openStage() (err error) {
-	if c.exists(stageName) && c.journal == nil {
-		c.removeStage()
+// writeJournal takes care only over a killed run's journal. A first one may be torn, since no file has moved yet.
+func (c *commit) writeJournal() error {
+	text := c.journal.with(c.writes)
+	if !c.exists(journalName) {
+		return c.folder.stage(journalName, text, 0o666, false)
 	}
-	if c.journal != nil {
-		err = c.emptyStage()
-	} else {
-		err = c.root.Mkdir(stageName, 0o777)
-	}
-	if err == nil {
-		c.stage, err = c.root.OpenRoot(stageName)
-	}
-	if err == nil {
-		c.stageDir, err = c.stage.Open(".")
-	}
-	return err
-}
-
-func (c *commit) closeStage() {
-	if c.stage != nil {
-		_ = errors.Join(c.stageDir.Close(), c.stage.Close())
-	}
-}
-
-// emptyStage spares the journal, which still describes the folder.
-func (c *commit) emptyStage() error {
-	if info, err := c.root.Lstat(stageName); err != nil || !info.IsDir() {
-		return errors.New(stageName + " is not a folder")
-	}
-	names, err := c.folder.names(stageName)
-	for _, name := range names {
-		if name != journalName && err == nil {
-			err = c.root.RemoveAll(staged(name))
-		}
-	}
-	return err
-}
-
-func (c *commit) stageFile(name string, content []byte, mode fs.FileMode, sync bool) error {
-	// O_NONBLOCK means nothing to a regular file, and saves the os package four system calls.
-	file, err := c.stage.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
-	if err != nil {
+	if err := c.folder.stage(nextJournalName, text, 0o666, false); err != nil {
 		return err
 	}
-	_, err = file.Write(content)
+	if info, err := c.root.Lstat(journalName); err == nil && info.IsDir() {
+		c.remove(journalName)
+	}
+	return c.root.Rename(nextJournalName, journalName)
+}
+
+const nextJournalName = stagePrefix + "journal"
+
+func newName(i int) string    { return stagePrefix + strconv.Itoa(i) + ".new" }
+func oldName(i int) string    { return stagePrefix + strconv.Itoa(i) + ".old" }
+func backupName(i int) string { return stagePrefix + strconv.Itoa(i) + ".bak" }
+
+// leftovers lists the files that a killed run had staged.
+func (p *Plan) leftovers() (names []string) {
+	for name := range p.listings["."] {
+		if strings.HasPrefix(name, stagePrefix) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// replaced lists the old files that were kept for rolling back.
+func (c *commit) replaced() (names []string) {
+	for i := range len(c.writes) + len(c.Removed) {
+		if i >= len(c.writes) || c.writes[i].exists {
+			names = append(names, oldName(i))
+		}
+	}
+	return names
+}
+
+func writeAndClose(file *os.File, content []byte, sync bool) error {
+	_, err := file.Write(content)
 	if err == nil && sync {
 		err = file.Sync()
 	}
@@ -141,7 +120,7 @@ func (c *commit) stageFile(name string, content []byte, mode fs.FileMode, sync b
 
 // stageExisting keeps hold of the file to be replaced, so that rolling back needs no space.
 func (c *commit) stageExisting(w *write, name string) error {
-	if c.root.Link(w.Path, staged(name)) == nil {
+	if c.root.Link(w.Path, name) == nil {
 		return nil
 	}
 	return c.stageCopy(w, name)
@@ -153,13 +132,13 @@ func (c *commit) stageCopy(w *write, name string) error {
 	if err != nil {
 		return err
 	}
-	return c.stageFile(name, content, w.mode, w.edited)
+	return c.folder.stage(name, content, w.mode, w.edited)
 }
 
 // publish removes before it adds, for file systems where a stale name equals a new one but for case.
 func (c *commit) publish() error {
 	for i, name := range c.Removed {
-		if err := c.move(name, cmp.Or(c.discarded[name], staged(oldName(len(c.writes)+i)))); err != nil {
+		if err := c.move(name, cmp.Or(c.discarded[name], oldName(len(c.writes)+i))); err != nil {
 			return c.failure(name, err)
 		}
 	}
@@ -186,16 +165,16 @@ func (c *commit) needs(dir string) bool {
 func (c *commit) place(i int) error {
 	w := &c.writes[i]
 	if w.backup != "" {
-		if err := c.move(staged(backupName(i)), w.backup); err != nil {
+		if err := c.move(backupName(i), w.backup); err != nil {
 			return err
 		}
 	}
-	if err := c.moveIn(newName(i), w.Path); err != nil {
+	if err := c.folder.moveIn(newName(i), w.Path); err != nil {
 		return err
 	}
 	c.undo = append(c.undo, func() error {
 		if w.exists {
-			return c.root.Rename(staged(oldName(i)), w.Path)
+			return c.root.Rename(oldName(i), w.Path)
 		}
 		return c.root.Remove(w.Path)
 	})
@@ -217,18 +196,21 @@ func (c *commit) rollBack(failure error) error {
 			return fmt.Errorf("%w; putting the old files back failed too (%w), so run again to repair the folder", failure, cause(err))
 		}
 	}
-	if c.journal != nil {
-		_ = c.emptyStage()
-	} else {
-		c.removeStage()
+	for i := range c.writes {
+		c.remove(newName(i), oldName(i), backupName(i))
+	}
+	c.remove(nextJournalName)
+	if c.journal == nil { // a killed run's still describes the folder
+		c.remove(journalName)
 	}
 	return fmt.Errorf("%w; nothing was changed", failure)
 }
 
-// removeStage ignores failure: the next commit tries again.
-func (c *commit) removeStage() {
-	_ = c.root.Remove(staged(journalName))
-	_ = c.root.RemoveAll(stageName)
+// remove ignores failure: the next commit tries again.
+func (c *commit) remove(names ...string) {
+	for _, name := range names {
+		_ = c.root.RemoveAll(name)
+	}
 }
 
 // removeEmptied removes the folders that held only stale files, or that a killed run made in vain.

@@ -143,7 +143,7 @@ func TestSymbolicLinks(t *testing.T) {
 	refuse(t, dir, replacing(tree{}, tree{"broken.go": "x"}), "broken symbolic link")
 
 	symlink(t, "../outside/a.go", filepath.Join(dir, "edited.go.bak"))
-	symlink(t, "../outside", filepath.Join(dir, stageName))
+	symlink(t, "../outside", filepath.Join(dir, journalName))
 	tree{"edited.go": "edit"}.Write(t, dir)
 	apply(t, dir, replacing(tree{}, tree{"edited.go": "x", "inside/b.go": "b"}))
 	tree{"a.go": "theirs"}.Expect(t, filepath.Join(top, "outside"))
@@ -175,12 +175,10 @@ var (
 func stopAt(n int, after func(*commit, error) error) func(*Plan) error {
 	return func(plan *Plan) error {
 		c := &commit{Plan: plan, root: plan.folder.root}
-		if err := errors.Join(c.prepare(), c.stage.Remove(newName(n))); err != nil {
+		if err := errors.Join(c.prepare(), c.root.Remove(newName(n))); err != nil {
 			return err
 		}
-		err := c.publish()
-		c.closeStage()
-		return after(c, err)
+		return after(c, c.publish())
 	}
 }
 
@@ -207,6 +205,12 @@ func TestTheNextRunRepairsAKilledOne(t *testing.T) {
 			want.Expect(t, dir)
 		}
 	}
+}
+
+func TestTheFirstReleasesJournalIsRead(t *testing.T) {
+	dir := tree{"a.go": "2", journalName + "/journal": journalHeader + fingerprint([]byte("2")) + " a.go\n", journalName + "/1.new": "2"}.Write(t, t.TempDir())
+	apply(t, dir, replacing(tree{}, tree{"b.go": "3"}))
+	tree{"b.go": "3"}.Expect(t, dir)
 }
 
 func TestRunsTakeTurns(t *testing.T) {

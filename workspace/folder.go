@@ -2,7 +2,7 @@
 // inside one folder, loses nobody's work, and changes all of the files or none.
 //
 // Open locks a folder, Prepare works out what a Change would do there, and Commit
-// does it: each file is written whole to a staging folder and renamed into place.
+// does it: each file is written whole under a temporary name and renamed into place.
 package workspace
 
 import (

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	journalName   = "journal"
+	journalName   = ".coding-agent-tmp"
 	journalHeader = "coding-agent journal 1\n"
 )
 
@@ -28,14 +28,18 @@ func (j journal) wrote(name string, content []byte) bool {
 
 // readJournal returns nothing for a run that was killed before it changed any file.
 func (f *Folder) readJournal() journal {
-	content, _ := f.ReadFile(stageName + "/" + journalName)
+	content, err := f.ReadFile(journalName)
+	if err != nil { // the first release kept it in a folder of that name
+		content, _ = f.ReadFile(journalName + "/journal")
+	}
 	entries, ok := strings.CutPrefix(string(content), journalHeader)
 	if !ok {
 		return nil
 	}
 	j := journal{}
-	for line := range strings.SplitSeq(entries, "\n") {
-		if mark, name, ok := strings.Cut(line, " "); ok && pathProblem(name) == "" {
+	for line := range strings.Lines(entries) {
+		line, whole := strings.CutSuffix(line, "\n")
+		if mark, name, ok := strings.Cut(line, " "); ok && whole && pathProblem(name) == "" {
 			j[name] = append(j[name], mark)
 		}
 	}

@@ -100,7 +100,7 @@ func (f *Folder) Prepare(change Change) (*Plan, error) {
 			return nil, err
 		}
 	}
-	if p.exists(stageName) {
+	if p.exists(journalName) {
 		p.journal = f.readJournal()
 	}
 	if change.Overwrite {

@@ -86,7 +86,7 @@ func partProblem(part string) string {
 		return "a name ends in a dot or a space, which Windows drops"
 	case isGit(part):
 		return ".git belongs to Git"
-	case strings.EqualFold(part, stageName) || strings.EqualFold(part, lockName) || isWindowsDevice(part):
+	case isStaged(part) || strings.EqualFold(part, lockName) || isWindowsDevice(part):
 		return fmt.Sprintf("%q is a reserved name", part)
 	case len(part) > maxNameBytes:
 		return fmt.Sprintf("a name is longer than %d bytes", maxNameBytes)
@@ -139,4 +139,8 @@ func claim(spellings map[string]string, name string) string {
 		}
 	}
 	return ""
+}
+
+func isStaged(name string) bool {
+	return len(name) >= len(journalName) && strings.EqualFold(name[:len(journalName)], journalName)
 }

@@ -18,7 +18,7 @@ func TestRefusedPaths(t *testing.T) {
 		"backslash":      {`a\b.go`, `..\a.go`},
 		"control":        {"a\x00.go", "a\n.go", "a\x1b[0m.go", "a\x7f.go", "a\u009b.go", "a\u202e.go", ".g\u200cit/a.go", "a\xff.go"},
 		"Windows forbid": {"ab:stream.go", "a?.go", "a*.go", `a".go`, "a|b.go"},
-		"reserved":       {"con.go", "NUL.txt", "aux/a.go", "com1.tar.go", "LPT9.md", "com².go", "prn .go", stageName + "/a.go"},
+		"reserved":       {"con.go", "NUL.txt", "aux/a.go", "com1.tar.go", "LPT9.md", "com².go", "prn .go", journalName + "/a.go", newName(0) + ".go"},
 		"dot or a space": {"a.go.", "a.go ", "a./b.go", "a /b.go"},
 		"Git":            {".git/a.txt", "sub/.GIT/hooks/a.py", "git~1/a.txt"},
 		"allow-list":     {"a.exe", "a.sh", "Makefile", ".env", "a.go.bak", "other.mod", "a.GO"},

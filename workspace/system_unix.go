@@ -5,14 +5,13 @@ package workspace
 import (
 	"errors"
 	"os"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
 // lockFolder takes a flock on the folder itself.
 func lockFolder(root *os.Root) (*os.File, error) {
-	dir, err := root.Open(".")
+	dir, err := root.OpenFile(".", os.O_RDONLY|unix.O_NONBLOCK, 0) // the flag saves the os package four system calls
 	if err != nil {
 		return nil, err
 	}
@@ -37,13 +36,4 @@ func flock(dir *os.File, name string) error {
 		return errBusy
 	}
 	return err
-}
-
-// moveIn renames a staged file into place. Where neither name has a folder to
-// resolve, it makes one system call in place of os.Root's four.
-func (c *commit) moveIn(from, to string) error {
-	if !strings.Contains(to, "/") && unix.Renameat(int(c.stageDir.Fd()), from, int(c.folder.lock.Fd()), to) == nil {
-		return nil
-	}
-	return c.root.Rename(staged(from), to)
 }

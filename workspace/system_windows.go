@@ -25,6 +25,3 @@ func lockFolder(root *os.Root) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(handle), path), nil
 }
-
-// moveIn renames a staged file into place.
-func (c *commit) moveIn(from, to string) error { return c.root.Rename(staged(from), to) }

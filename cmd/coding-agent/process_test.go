@@ -99,7 +99,7 @@ func TestKillingLeavesNoTornFile(t *testing.T) {
 	}
 }
 
-// killWhileWriting sends SIGKILL a little after the staging folder appears.
+// killWhileWriting sends SIGKILL a little after the journal appears.
 func killWhileWriting(t *testing.T, cmd *exec.Cmd, dir string, delay time.Duration) {
 	t.Helper()
 	if err := cmd.Start(); err != nil {
