@@ -34,7 +34,26 @@ func Singular(word string) string {
 	if !inflects(word) || hasSuffix(word, "ss", "us", "is", "ia", "ta") {
 		return word
 	}
+	if hasSuffix(word, "ves") {
+		return beforeVes(word)
+	}
+	// Most plurals need none of the library's hundred rules.
+	if stem, ok := strings.CutSuffix(word, "s"); ok && stem != "" && !hasSuffix(stem, "e", "new", "jean") {
+		return stem
+	}
 	return cmp.Or(inflect.Singularize(word), word)
+}
+
+// beforeVes knows the few nouns whose "f" turns to "ves". The library would make "wafe" of "waves".
+func beforeVes(word string) string {
+	stem := strings.TrimSuffix(word, "ves")
+	switch {
+	case stem == "li" || hasSuffix(stem, "wi", "kni"):
+		return stem + "fe"
+	case stem == "el" || hasSuffix(stem, "shel", "sel", "hal", "cal", "wol", "thie", "loa", "scar", "dwar", "whar", "hoo"):
+		return stem + "f"
+	}
+	return stem + "ve"
 }
 
 // Plural returns the plural of one lower-case English word, which may be plural already.
