@@ -28,8 +28,8 @@ type running struct {
 	log       bytes.Buffer
 }
 
-// startStream closes the worker's stdin after the given number of requests.
-func startStream(t testing.TB, dir string, requests int) *running {
+// startStream closes the worker's stdin after the given number of requests. Varied ones each name their table differently.
+func startStream(t testing.TB, dir string, requests int, varied bool) *running {
 	t.Helper()
 	r := &running{Cmd: exec.Command(binary, "worker", "--stream", "--profile", "clean")}
 	r.Dir, r.Env, r.Stderr = dir, []string{}, &r.log
@@ -40,12 +40,20 @@ func startStream(t testing.TB, dir string, requests int) *running {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = r.Process.Kill() })
-	path, _ := json.Marshal(exampleSpec())
+	text, err := os.ReadFile(exampleSpec())
+	if err != nil {
+		t.Fatal(err)
+	}
+	quoted, _ := json.Marshal(string(text))
 	go func() {
 		defer stdin.Close()
 		out := bufio.NewWriter(stdin)
 		for n := range requests {
-			if _, err := fmt.Fprintf(out, `{"task_id": "%d", "payload": {"spec_path": %s, "out_dir": "%[1]d"}}`+"\n", n, path); err != nil {
+			spec := quoted
+			if varied {
+				spec = bytes.ReplaceAll(quoted, []byte("user"), fmt.Appendf(nil, "u%dser", n))
+			}
+			if _, err := fmt.Fprintf(out, `{"task_id": "%d", "payload": {"spec_text": %s, "out_dir": "%[1]d"}}`+"\n", n, spec); err != nil {
 				return
 			}
 		}
@@ -68,7 +76,7 @@ func expectWholeFolders(t *testing.T, dir string) int {
 func TestSIGTERMEndsAStreamWithEveryStartedTaskAnswered(t *testing.T) {
 	const requests = 1 << 30
 	dir := t.TempDir()
-	r, answered := startStream(t, dir, requests), 0
+	r, answered := startStream(t, dir, requests, false), 0
 	for r.responses.Scan() {
 		if answered++; answered == 10 {
 			_ = r.Process.Signal(syscall.SIGTERM)
@@ -87,7 +95,7 @@ func TestSIGTERMEndsAStreamWithEveryStartedTaskAnswered(t *testing.T) {
 
 func TestAClosedStdoutEndsAStream(t *testing.T) {
 	dir := t.TempDir()
-	r := startStream(t, dir, 1<<30)
+	r := startStream(t, dir, 1<<30, false)
 	r.responses.Scan()
 	_ = r.stdout.Close()
 	if _ = r.Wait(); r.ProcessState.ExitCode() != 2 || !strings.Contains(r.log.String(), "stdout was closed") {
@@ -117,12 +125,12 @@ func TestAStreamKnowsAFolderByAnyName(t *testing.T) {
 	}
 }
 
-// BenchmarkStream drives one worker through 50,000 basic specs, each to a new folder under
+// BenchmarkStream drives one worker through 50,000 basic specs, no two the same, each to a new folder under
 // TMPDIR. On Linux it also reports the worker's memory after a tenth of them, and at the end.
 func BenchmarkStream(b *testing.B) {
 	const requests = 50_000
 	for b.Loop() {
-		r, answered := startStream(b, b.TempDir(), requests+1000), 0
+		r, answered := startStream(b, b.TempDir(), requests+1000, true), 0
 		for answered < requests && r.responses.Scan() {
 			if !bytes.Contains(r.responses.Bytes(), []byte(`"status":"ok"`)) {
 				b.Fatalf("got %s", r.responses.Text())
