@@ -4,7 +4,9 @@ package offline
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"sync"
 
 	"coding-agent/engine"
 	"coding-agent/engine/internal/answer"
@@ -16,7 +18,18 @@ import (
 )
 
 // New returns the offline engine.
-func New() engine.Engine { return offline{} }
+func New() engine.Engine {
+	warmUp()
+	return offline{}
+}
+
+// warmUp has another core do a first draft's one-time work while the spec is being read.
+var warmUp = sync.OnceFunc(func() {
+	go func() {
+		golang.Preload()
+		_, _ = json.Marshal(protocol.Manifest{}) // builds the encoder of each of its parts
+	}()
+})
 
 type offline struct{}
 

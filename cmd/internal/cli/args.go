@@ -85,7 +85,7 @@ func split(commands []*cli.Command, args []string) (flags []argument, rest []str
 func takesValue(commands []*cli.Command, name string) bool {
 	for _, command := range commands {
 		for _, flag := range command.Flags {
-			if slices.Contains(flag.Names(), name) {
+			if slices.Contains(quick(flag).Names(), name) {
 				_, isSwitch := flag.(*cli.BoolFlag)
 				return !isSwitch
 			}
@@ -98,8 +98,9 @@ func takesValue(commands []*cli.Command, name string) bool {
 func spell(command *cli.Command, flags []argument) ([]string, error) {
 	longNames := map[string]string{}
 	for _, flag := range command.Flags {
-		for _, name := range flag.Names() {
-			longNames[name] = flag.Names()[0]
+		names := quick(flag).Names()
+		for _, name := range names {
+			longNames[name] = names[0]
 		}
 	}
 	spelt := []string{command.Name}

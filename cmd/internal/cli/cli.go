@@ -137,8 +137,17 @@ func (p *process) fail(err error) {
 // interruptibly lets work clear up after Ctrl-C or SIGTERM. A second signal ends the process at once.
 // It must not cover reading stdin, which no context can interrupt.
 func interruptibly[T any](ctx context.Context, work func(context.Context) (T, error)) (T, error) {
-	ctx, stop := untilStopped(ctx)
-	defer stop()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// Listening starts two threads, which the work need not wait for: it survives being killed too.
+	listening := make(chan struct{})
+	defer func() { <-listening }()
+	go func() {
+		signalled, _ := untilStopped(ctx)
+		close(listening)
+		<-signalled.Done()
+		cancel()
+	}()
 	result, err := work(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted; nothing was written")

@@ -13,13 +13,18 @@ func (f quickString) Names() []string { return append([]string{f.Name}, f.Aliase
 
 func (f quickSwitch) Names() []string { return append([]string{f.Name}, f.Aliases...) }
 
+func quick(flag cli.Flag) cli.Flag {
+	switch flag := flag.(type) {
+	case *cli.StringFlag:
+		return quickString{flag}
+	case *cli.BoolFlag:
+		return quickSwitch{flag}
+	}
+	return flag
+}
+
 func quickenNames(flags []cli.Flag) {
 	for i, flag := range flags {
-		switch flag := flag.(type) {
-		case *cli.StringFlag:
-			flags[i] = quickString{flag}
-		case *cli.BoolFlag:
-			flags[i] = quickSwitch{flag}
-		}
+		flags[i] = quick(flag)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -21,7 +22,20 @@ func switchFlag(name, usage string, aliases ...string) *cli.BoolFlag {
 // withCommonFlags adds the flags that every command takes, so that a script can pass the same
 // ones to each. Help lists the settings only where they have an effect.
 func withCommonFlags(listSettings bool, own ...cli.Flag) []cli.Flag {
-	flags := append(slices.Clone(own), switchFlag("json", "print one JSON value, on failure too"), switchFlag(config.Verbose, "say more", "v"))
+	if listSettings {
+		return slices.Concat(own, listedFlags())
+	}
+	return slices.Concat(own, hiddenFlags())
+}
+
+// Only one command runs, so all can share the same flags.
+var (
+	listedFlags = sync.OnceValue(func() []cli.Flag { return commonFlags(true) })
+	hiddenFlags = sync.OnceValue(func() []cli.Flag { return commonFlags(false) })
+)
+
+func commonFlags(listSettings bool) []cli.Flag {
+	flags := []cli.Flag{switchFlag("json", "print one JSON value, on failure too"), switchFlag(config.Verbose, "say more", "v")}
 	for _, setting := range config.All() {
 		if setting.Name == config.Verbose {
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"coding-agent/cmd/internal/config"
+	"coding-agent/cmd/internal/heap"
 	"coding-agent/cmd/internal/task"
 	"coding-agent/protocol/queue"
 )
@@ -74,7 +75,7 @@ func (p *process) serveQueue(c *cli.Context) error {
 	}
 	ctx, stop := untilStopped(c.Context)
 	defer stop()
-	defer holdHeapFloor()()
+	defer heap.HoldFloor()()
 	q, err := s.openQueue(ctx, c)
 	if err != nil {
 		return err

@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"coding-agent/cmd/internal/config"
+	"coding-agent/cmd/internal/heap"
 	"coding-agent/cmd/internal/task"
 	"coding-agent/protocol"
 	"coding-agent/protocol/worker"
@@ -110,7 +110,7 @@ func (p *process) stream(c *cli.Context) error {
 	}
 	ctx, stop := untilStopped(c.Context)
 	defer stop()
-	defer holdHeapFloor()()
+	defer heap.HoldFloor()()
 	root := s.settings.Get(config.WorkspaceRoot)
 	stream := worker.Stream{Handle: s.handler(), Jobs: jobs(c), Folder: func(dir string) string { return task.Folder(root, dir) }}
 	err = stream.Serve(ctx, os.Stdin, os.Stdout)
@@ -118,16 +118,4 @@ func (p *process) stream(c *cli.Context) error {
 		return errors.New("stdout was closed, so the stream ends here; send again the requests that have no response")
 	}
 	return err
-}
-
-// holdHeapFloor makes the collector run less often, until release is called. A task
-// leaves almost nothing alive, so it would otherwise run after every few of them.
-func holdHeapFloor() (release func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	debug.SetGCPercent(100)
-	// Its pages are never touched, so it takes no memory itself.
-	floor := make([]byte, 24<<20)
-	return func() { runtime.KeepAlive(floor) }
 }

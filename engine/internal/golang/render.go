@@ -69,6 +69,14 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	return d, r.addModule(d, options.GoModule)
 }
 
+// Preload prepares what nearly every package needs, in the order of its use.
+func Preload() {
+	tmpl.Preload("sql/create_table", "go/entity", "go/create", "go/function", "go/get", "go/list", "go/update", "go/delete", "go/scanner", "go/store")
+	packages()
+	helperShapes()
+	tmpl.Preload("go/helpers/execCount", "go/helpers/queryRows", "go/helpers/rowScanner", "go/helpers/wrapError", "go/helpers/withSavepoint", "go/helpers/isConflict", "go/header")
+}
+
 func (r *renderer) units() (main *unit, tables []*unit) {
 	main = &unit{}
 	byTable := map[*plan.Table]*unit{nil: main}

@@ -100,6 +100,13 @@ func (s *Set) Execute(out *bytes.Buffer, name string, data any) error {
 	return parsed.Execute(out, data)
 }
 
+// Preload parses some built-in templates ahead of their use.
+func Preload(names ...string) {
+	for _, name := range names {
+		_, _ = builtIn.lookup(name)
+	}
+}
+
 func (s *Set) lookup(name string) (*template.Template, error) {
 	parse, ok := s.parsed.Load(name)
 	if !ok {
