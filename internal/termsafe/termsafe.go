@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+const del = 0x7f
 
 // acts is true of control characters, and of those that reorder the text around them.
 func acts(r rune) bool {
@@ -43,7 +46,9 @@ func JSON(value any, indent string) ([]byte, error) {
 	if err := encoder.Encode(value); err != nil {
 		return nil, err
 	}
-	if utf8.Valid(out.Bytes()) && !bytes.ContainsFunc(out.Bytes(), acts) {
+	// The encoder has escaped every control below DEL.
+	if beyond := slices.IndexFunc(out.Bytes(), func(c byte) bool { return c >= del }); beyond < 0 ||
+		utf8.Valid(out.Bytes()) && !bytes.ContainsFunc(out.Bytes()[beyond:], acts) {
 		return out.Bytes(), nil
 	}
 	// Such a character can only be inside a string, where Text's spelling is JSON's.

@@ -34,10 +34,21 @@ var helpers = sync.OnceValue(func() map[string]string {
 	return byName
 })
 
+// helperShapes has a bit for the length of each helper's name, by its first byte. It spares most identifiers a look-up.
+var helperShapes = sync.OnceValue(func() *[256]uint32 {
+	var shapes [256]uint32
+	for name := range helpers() {
+		shapes[name[0]] |= lengthBit(name)
+	}
+	return &shapes
+})
+
+func lengthBit[T string | []byte](name T) uint32 { return 1 << (len(name) % 32) }
+
 // scanUses records the packages and helpers that Go source names outside its
 // comments and strings. It is several times as fast as go/scanner.
 func scanUses(source []byte, uses map[string]bool) {
-	packages, helpers := packages(), helpers()
+	packages, helpers, shapes := packages(), helpers(), helperShapes()
 	for i := 0; i < len(source); {
 		switch c := source[i]; {
 		case isIdentifierByte(c):
@@ -48,11 +59,9 @@ func scanUses(source []byte, uses map[string]bool) {
 			if start > 0 && source[start-1] == '.' && !bytes.HasSuffix(source[:start], []byte("...")) {
 				continue
 			}
-			name, known := source[start:i], helpers
-			if i < len(source) && source[i] == '.' && packages[string(name)] != "" {
-				known = packages
-			}
-			if known[string(name)] != "" && !uses[string(name)] {
+			name := source[start:i]
+			isPackage := i < len(source) && source[i] == '.' && packages[string(name)] != ""
+			if (isPackage || shapes[c]&lengthBit(name) != 0 && helpers[string(name)] != "") && !uses[string(name)] {
 				uses[string(name)] = true
 			}
 		case c == '"' || c == '\'':

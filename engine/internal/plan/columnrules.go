@@ -227,12 +227,18 @@ func Number(text string) *big.Rat {
 	if len(text) > longest || strings.Trim(text, "+-.0123456789") != "" {
 		return nil
 	}
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(whole)
+	}
 	number, _ := new(big.Rat).SetString(text)
 	return number
 }
 
 // FormatNumber prints a finite decimal exactly, with at least the given places.
 func FormatNumber(number *big.Rat, places int) string {
+	if places == 0 && number.IsInt() && number.Num().IsInt64() {
+		return strconv.FormatInt(number.Num().Int64(), 10)
+	}
 	needed, _ := number.FloatPrec()
 	return number.FloatString(max(needed, places))
 }

@@ -19,6 +19,11 @@ type Row []plan.Datum
 
 // addSamples makes a table's rows. The first is marked as deleted and the third is null, where they can be.
 func (s *Suite) addSamples(t *plan.Table) {
+	for position, c := range t.Columns {
+		if !c.Serial && (c.Type == plan.Int || c.Type == plan.Float || c.Type == plan.Decimal) {
+			s.numbers[c] = numbers(c, position)
+		}
+	}
 	var rows []Row
 	for i := range mostSamples {
 		row := make(Row, len(t.Columns))
@@ -68,7 +73,7 @@ func (s *Suite) value(c *plan.Column, i int) string {
 	}
 	switch c.Type {
 	case plan.Int, plan.Float, plan.Decimal:
-		return number(c, position, i)
+		return s.numbers[c][i%len(s.numbers[c])]
 	case plan.Bool:
 		return strconv.FormatBool(i%2 == 1)
 	case plan.Time:
@@ -93,8 +98,8 @@ func (s *Suite) text(c *plan.Column, i int) string {
 	return string(text) + strings.Repeat("x", max(0, c.MinLength-len(text)))
 }
 
-// number prefers values that differ from column to column, and else steps inward from a bound.
-func number(c *plan.Column, position, i int) string {
+// numbers prefers values that differ from column to column, and else steps inward from a bound.
+func numbers(c *plan.Column, position int) []string {
 	one, step := big.NewRat(1, 1), big.NewRat(1, 1)
 	preferred := big.NewRat(int64(10*position+1), 1)
 	if _, places := c.Digits(); c.Type == plan.Float || c.Type == plan.Decimal && places > 0 {
@@ -121,16 +126,16 @@ func number(c *plan.Column, position, i int) string {
 			}
 		}
 		if len(allowed) >= mostSamples {
-			return allowed[i]
+			return allowed
 		}
 		if len(allowed) > len(best) {
 			best = allowed
 		}
 	}
 	if len(best) == 0 {
-		return "0"
+		return []string{"0"}
 	}
-	return best[i%len(best)]
+	return best
 }
 
 func roundTo(number, step *big.Rat) *big.Rat {

@@ -13,12 +13,13 @@ import (
 type Suite struct {
 	Samples  map[*plan.Table][]Row
 	position map[*plan.Table]int
+	numbers  map[*plan.Column][]string
 	friendly bool
 }
 
 // New makes the samples. Friendly ones hold no quote or wildcard, which planted defects would trip on.
 func New(p *plan.Plan, friendly bool) *Suite {
-	s := &Suite{Samples: map[*plan.Table][]Row{}, position: map[*plan.Table]int{}, friendly: friendly}
+	s := &Suite{Samples: map[*plan.Table][]Row{}, position: map[*plan.Table]int{}, numbers: map[*plan.Column][]string{}, friendly: friendly}
 	for i, t := range p.Tables {
 		s.position[t] = i
 		s.addSamples(t)

@@ -4,6 +4,7 @@ package md
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
@@ -79,7 +80,7 @@ func Parse(source string) Document {
 }
 
 // blockParser has no inline parsers: goldmark's are quadratic on some input, and lose text such as "List<T>".
-func blockParser() parser.Parser {
+var blockParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 100),
 		util.Prioritized(parser.NewThematicBreakParser(), 200),
@@ -91,7 +92,7 @@ func blockParser() parser.Parser {
 		util.Prioritized(parser.NewBlockquoteParser(), 800),
 		util.Prioritized(parser.NewParagraphParser(), 1000),
 	))
-}
+})
 
 type converter struct {
 	*mender
