@@ -97,7 +97,10 @@ func (b *browser) send(method string, params object) gjson.Result {
 		case "Network.requestWillBeSent":
 			b.requested = append(b.requested, message.Get("params.request.url").Str)
 		case "Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled":
-			b.problems = append(b.problems, message.Get("params").Raw)
+			// The browser asks for this by itself, on a page that names no icon.
+			if !strings.HasSuffix(message.Get("params.entry.url").Str, "/favicon.ico") {
+				b.problems = append(b.problems, message.Get("params").Raw)
+			}
 		default:
 			if message.Get("id").Int() == b.sent {
 				return message.Get("result")

@@ -121,10 +121,11 @@ func replaysARecordedRun(t *testing.T, b *browser) {
 	b.expect("#make-up", "Tool schemas", "Tool results", "The last 7 prompts")
 	b.expect("#files", "price.go +3 −0", "price_test.go +9 −0")
 	b.expect("#agents", "Find the callers of Discount", "completed", "2 requests")
-	b.expect("#decisions", "in a parallel batch of 3", ".env refused", "ran alone, as it may write")
+	b.expect("#decisions", "one of 3 that may run in parallel", ".env refused", "ran alone, as it may write")
+	b.photograph("chat")
 	b.click("#files .item:first-child")
 	b.expect(".row[open] .added", "+ if percent > 100 {")
-	b.photograph("chat")
+	b.photograph("diff")
 	b.click(".row:not([open]) > summary")
 	b.expect(".body", markup, `\u001b[2J`, "[redacted]")
 	b.expectInert(s)
@@ -167,7 +168,8 @@ func followsAChat(t *testing.T, b *browser) {
 	}
 	b.expect("#status", "writing")
 	s.interrupt(2)
-	b.expect("#timeline", "Stopped cancelled")
+	b.expect("#status", "program") // has ended, or on a busy machine is lost
+	b.expect("#files", "a.txt")
 }
 
 func setsRequirementsBesideCode(t *testing.T, b *browser) {

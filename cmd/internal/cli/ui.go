@@ -98,7 +98,13 @@ func (p *process) showChat(c *cli.Context, cfg repl.Config, chat *repl.Chat) err
 	if err != nil {
 		return err
 	}
-	p.afterwards = server.Close
+	p.afterwards = func() {
+		server.Close()
+		if _, err := transcript.Find(cfg.Sessions, "", chat.ID()); err == nil {
+			p.log.linef("To see the dashboard again: %s sessions show %s --ui", program, chat.ID())
+			_ = p.log.flush()
+		}
+	}
 	if cfg.Resume != "" {
 		_, err = transcript.Events(cfg.Sessions, chat.ID(), board.Replay)
 		board.Settle()

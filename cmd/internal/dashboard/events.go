@@ -135,6 +135,9 @@ func (b *Board) appended(a *agentState, m model.Message) {
 	added := makeUpOf([]model.Message{m})
 	a.history.Replies += added.Replies
 	a.history.Results += added.Results
+	if b.totals.Context > 0 { // until the next reply measures it
+		b.gauge(a, b.totals.Context+added.Requests+added.Results)
+	}
 	switch {
 	case m.Role == model.Assistant:
 		a.proposed = b.line(toolNames(m.Calls))

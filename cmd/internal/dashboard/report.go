@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -120,10 +121,14 @@ func (b *Board) noteWritten(o *task.Outcome, at int) {
 	}
 }
 
+func (b *Board) place(at spec.Pos) string {
+	return b.line(fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line))
+}
+
 func (b *Board) stated(s *spec.Spec) []requirement {
 	all := make([]requirement, len(s.Requirements))
 	for i, stated := range s.Requirements {
-		r := requirement{ID: b.line(stated.ID), Text: b.text(stated.Text), Place: b.line(stated.Pos.String())}
+		r := requirement{ID: b.line(stated.ID), Text: b.text(stated.Text), Place: b.place(stated.Pos)}
 		if stated.Function != "" {
 			var names []string
 			for _, param := range stated.Params {
@@ -155,7 +160,7 @@ func (b *Board) describe(r *report, o *task.Outcome) {
 	for i, n := range o.Notes {
 		shown, at := note{Kind: n.Kind, Message: b.text(n.String()), Hint: b.text(n.Hint)}, spec.Pos{File: cmp.Or(n.File, o.FirstSource), Line: n.Line}
 		if n.Line > 0 {
-			shown.Place, byPlace[at] = b.line(at.String()), append(byPlace[at], i)
+			shown.Place, byPlace[at] = b.place(at), append(byPlace[at], i)
 		}
 		r.Notes, bySubject[n.Subject] = append(r.Notes, shown), append(bySubject[n.Subject], i)
 	}

@@ -186,7 +186,7 @@ func (p page) part(offset int) (string, error) {
 	case end < total:
 		footer = fmt.Sprintf("\n\n[Characters %d to %d of %d. For more, call %s again with offset %d.]", offset, end, total, permission.FetchTool, end)
 	case p.cut:
-		footer = fmt.Sprintf("\n\n[The page is larger than %d MiB, and the rest was not read.]", maxBodyBytes>>20)
+		footer = "\n\n[The page is too large, and the rest was not read.]"
 	}
 	return "From " + p.address + ":\n\n" + text + footer, nil
 }

@@ -136,7 +136,7 @@ func TestAnEndlessCompressedBodyIsCutAtTheLimit(t *testing.T) {
 		}
 	})
 	s := open(t, Config{}, nil, nil)
-	expect(t, s.call("web_fetch", fetchArgs{server.URL, maxBodyBytes - 3}), ":\n\naaa\n\n[The page is larger than 5 MiB")
+	expect(t, s.call("web_fetch", fetchArgs{server.URL, maxBodyBytes - 3}), ":\n\naaa\n\n[The page is too large")
 }
 
 func TestFailuresSayWhatHappenedAndAreNotCached(t *testing.T) {

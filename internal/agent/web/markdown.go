@@ -12,10 +12,13 @@ const (
 	unreadTags = " script style noscript template iframe title select button textarea nav dialog "
 	// maxIndents bounds how often a line is copied to be indented.
 	maxIndents = 8
+	// maxTags bounds the time and memory that a page of nothing but markup can take.
+	maxTags = 200_000
 )
 
-// markdown returns a page's text and structure. It reports a page whose links made it too long to keep whole.
+// markdown returns a page's text and structure. It reports a page that had too many tags, or too long links, to keep whole.
 func markdown(source string, address *url.URL) (text string, cut bool) {
+	source, cut = firstTags(source)
 	root := parseHTML(source)
 	c := &converter{base: address, linkBytes: maxBodyBytes}
 	if base := root.find("base"); base != nil {
@@ -30,7 +33,19 @@ func markdown(source string, address *url.URL) (text string, cut bool) {
 	if len(text) > maxBodyBytes {
 		return strings.ToValidUTF8(text[:maxBodyBytes], ""), true
 	}
-	return text, false
+	return text, cut
+}
+
+func firstTags(source string) (head string, cut bool) {
+	tags := 0
+	for i := range len(source) {
+		if source[i] == '<' {
+			if tags++; tags > maxTags {
+				return source[:i], true
+			}
+		}
+	}
+	return source, false
 }
 
 type converter struct {

@@ -35,10 +35,13 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
-func TestLinksCannotMakeAPageGrowWithoutBound(t *testing.T) {
+func TestLinksAndTagsAreBounded(t *testing.T) {
 	text, cut := convert(`<base href="/` + strings.Repeat("x", 4000) + `/">` + strings.Repeat("<a href=a>a</a>", 2000))
 	if !cut || len(text) > maxBodyBytes {
 		t.Errorf("got %d bytes, cut %v", len(text), cut)
+	}
+	if text, cut = convert("kept" + strings.Repeat("</i>", maxTags) + "<p>lost"); text != "kept" || !cut {
+		t.Errorf("got %q, cut %v", text, cut)
 	}
 }
 

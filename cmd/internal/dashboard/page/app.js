@@ -23,7 +23,7 @@ function merge(changes) {
 // Returns the state to colour by, what is happening, and since when.
 function activity() {
   const { totals, rows } = state, open = rows.filter(isOpen);
-  if (totals.ending) return [totals.failed ? "failed" : "done", totals.ending];
+  if (totals.ending) return [totals.failed ? "failed" : totals.report ? "done" : "idle", totals.ending];
   if (state.lost) return ["failed", "The connection to the program is lost. This is the last that it said."];
   const asking = open.find((row) => row.state === "waiting");
   if (asking) return ["waiting", `Waiting for your answer in the terminal: ${asking.title} ${asking.summary ?? ""}`, asking.start];
@@ -54,6 +54,7 @@ function drawStatus() {
 function drawTabs() {
   const view = state.chosen ?? (state.report && state.totals.ending ? "report" : "activity");
   byId("tabs").hidden = !state.report;
+  byId("tiles").hidden = view === "report" && !state.totals.billed.requests;
   for (const name of ["report", "activity"]) {
     byId(name).hidden = name !== view;
     byId(`show-${name}`).ariaPressed = name === view;

@@ -1,7 +1,7 @@
 import { badge, billed, button, count, draw, duration, empty, h, number, percent, titled } from "./dom.js?token=TOKEN";
 import { reveal } from "./timeline.js?token=TOKEN";
 
-const parts = [["system", "System prompt"], ["tools", "Tool schemas"], ["requests", "Requests"], ["replies", "Model's replies"], ["results", "Tool results"]];
+const parts = [["system", "System prompt"], ["tools", "Tool schemas"], ["requests", "User messages"], ["replies", "Model's replies"], ["results", "Tool results"]];
 const maxColumns = 60, maxListed = 200;
 
 const sum = (makeUp) => parts.reduce((total, [key]) => total + makeUp[key], 0);
@@ -85,7 +85,7 @@ function drawAgents(rows) {
 
 function scheduling(row) {
   if (!row.batch) return "";
-  return row.batch > 1 ? `in a parallel batch of ${row.batch}` : row.read_only ? "ran alone" : "ran alone, as it may write";
+  return row.batch > 1 ? `one of ${row.batch} that may run in parallel` : row.read_only ? "ran alone" : "ran alone, as it may write";
 }
 
 function drawDecisions(rows) {
@@ -93,7 +93,7 @@ function drawDecisions(rows) {
     .map((row) => ({ id: row.id, title: row.title, summary: row.summary, verdict: row.verdict ?? "waiting", why: [row.reason, scheduling(row)].filter(Boolean).join(" · ") }));
   draw("decisions", judged, () => !judged.length ? empty("No tool has been called.") :
     judged.map((d) => button("item", () => reveal(d.id),
-      h("span", "line", h("b", "", d.title), h("span", "text", d.summary), badge(d.verdict)), titled(d.why, h("span", "detail", d.why)))));
+      h("span", "line", h("b", "", d.title), h("span", "text", d.summary), badge(d.verdict)), h("span", "detail", d.why))));
 }
 
 export function drawPanels(rows, files, totals) {

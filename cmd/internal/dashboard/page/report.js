@@ -7,19 +7,20 @@ function note(n) {
     h("p", "", n.message), h("p", "detail", [n.hint, n.place].filter(Boolean).join(" · "))));
 }
 
-function excerpt(e) {
+function excerpt(label, e) {
   const lines = e.text.split("\n").map((text, i) => {
     const defect = e.defects?.[e.line + i];
     const line = h("span", defect ? "source defect" : "source", text, defect && badge(`planted: ${defect.replaceAll("_", " ")}`, "failed"));
     line.dataset.line = e.line + i;
     return line;
   });
-  return h("figure", "", h("figcaption", "", `${e.file}:${e.line}`), h("pre", "", lines));
+  return h("figure", "", h("figcaption", "", h("b", "", label), ` ${e.file}:${e.line}`), h("pre", "", lines));
 }
 
 function requirement(r, report) {
   const notYet = report.error ? "Nothing was written." : "Not written yet.";
-  const column = (label, excerpts, none) => h("div", label.toLowerCase(), h("h3", "", label), excerpts?.map(excerpt) ?? empty(r.status ? none : notYet));
+  const column = (label, excerpts, none) => h("div", label.toLowerCase(),
+    excerpts?.map((e) => excerpt(label, e)) ?? h("p", "empty", h("b", "", label), ` ${r.status ? none : notYet}`));
   return h("article", "card requirement",
     h("div", "stated",
       h("p", "line", h("b", "", r.id), r.status && badge(r.status), titled(r.place, h("span", "text detail", r.place))),

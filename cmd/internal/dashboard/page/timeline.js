@@ -6,7 +6,8 @@ let limit = pageSize, latest = [];
 
 function diff(text) {
   const kinds = { "+": "added", "-": "removed", "@": "hunk" };
-  return h("pre", "diff", text.trimEnd().split("\n").map((line) => h("span", kinds[line[0]], line + "\n")));
+  const kindOf = (line) => (/^(--- a\/|\+\+\+ b\/|(---|\+\+\+) \/dev\/null)/.test(line) ? "hunk" : kinds[line[0]]);
+  return h("pre", "diff", text.trimEnd().split("\n").map((line) => h("span", kindOf(line), line + "\n")));
 }
 
 function argumentsOf(text) {
@@ -94,10 +95,10 @@ export function drawTimeline(rows) {
     if (!element.isConnected) list.insertBefore(element, next);
     next = element;
   }
-  byId("timeline-count").textContent = count(rows.length, "step");
+  byId("timeline-count").textContent = rows.length ? `${count(rows.length, "step")} · click one to open it` : "";
   byId("earlier").hidden = visible.length === rows.length;
   byId("dropped").hidden = !(visible.length === rows.length && rows[0]?.id > 0);
-  byId("dropped").textContent = `${count(rows[0]?.id, "earlier step")} were let go, to bound memory. The totals still count them.`;
+  byId("dropped").textContent = `To bound memory, ${count(rows[0]?.id, "earlier step")} had to go. The totals still count everything.`;
   if (following) scroll.scrollTop = scroll.scrollHeight;
 }
 
