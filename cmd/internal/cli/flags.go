@@ -69,7 +69,11 @@ func settingSources(c *cli.Context) (*config.Sources, error) {
 	if c.IsSet(config.Verbose) {
 		flags[config.Verbose] = strconv.FormatBool(c.Bool(config.Verbose))
 	}
-	return config.Load(flags)
+	sources, err := config.Load(flags)
+	if err == nil {
+		warnOfDistrust(c, sources)
+	}
+	return sources, err
 }
 
 func settings(c *cli.Context) (*config.Values, error) {

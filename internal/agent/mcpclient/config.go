@@ -70,7 +70,7 @@ func parseServer(entry userfile.Value) (s Server, err error) {
 	if field := entry.Field("args"); field.Exists() && !field.IsArray() {
 		argsErr = field.Errorf(`args must be a list, such as ["-y", "server"]`)
 	}
-	s.Command, s.Env, s.Headers, s.Timeout = append(command, args...), env, headers, timeout(entry.Field("timeout").Float())
+	s.Command, s.Env, s.Headers, s.Timeout = slices.Concat(command, args), env, headers, timeout(entry.Field("timeout").Float())
 	hasCommand := len(command) > 0 && strings.TrimSpace(command[0]) != ""
 	if s.Transport, err = transport(entry.Field("type", "transport", "transportType").Str, hasCommand, s.URL); err != nil {
 		err = entry.Errorf("the server %.40q %w", s.Name, err)

@@ -51,9 +51,10 @@ func (e *expander) expand(text string) string {
 func closingBrace(text string) int {
 	depth := 0
 	for i, r := range text {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return i
 			}
