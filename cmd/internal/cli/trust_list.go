@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -29,7 +28,7 @@ func describeProject(project *config.Project) []string {
 	}
 	for _, plugin := range project.Plugins {
 		name, _ := filepath.Rel(project.Dir, plugin.Path) // it was found there
-		add("plugin", "%s", describeFile(name))
+		add("plugin", "%s", describeFile(project.Dir, name))
 	}
 	for _, rule := range project.Allow {
 		add("allow", "%s", visible(rule.String()))
@@ -41,7 +40,7 @@ func describeProject(project *config.Project) []string {
 		add("setting", "%s", describeSetting(value))
 	}
 	for _, name := range project.Scripts {
-		add("covers", "%s", describeFile(name))
+		add("covers", "%s", describeFile(project.Dir, name))
 	}
 	return lines
 }
@@ -85,9 +84,10 @@ func describeSetting(value config.Value) string {
 	return text
 }
 
-func describeFile(name string) string {
-	if target, err := os.Readlink(name); err == nil {
-		return visible(name) + ", a link to " + visible(target)
+func describeFile(dir, name string) string {
+	path := filepath.Join(dir, name)
+	if target, err := filepath.EvalSymlinks(path); err == nil && target != path {
+		return visible(name) + ", which leads to " + visible(target)
 	}
 	return visible(name)
 }

@@ -62,8 +62,11 @@ func (s *Scripts) expand(words ...*syntax.Word) (texts []string) {
 	config := &expand.Config{Env: expand.ListEnviron(s.Environ...), CmdSubst: s.printDir,
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", nil }}
 	for _, word := range words {
-		fields, _ := expand.Fields(config, word) // a word that cannot be expanded names no file
-		texts = append(texts, strings.Join(fields, " "))
+		text, _ := expand.Literal(config, word)   // a word that cannot be expanded names no file
+		if strings.ContainsAny(word.Lit(), `\`) { // Literal leaves the escapes in
+			text = strings.ReplaceAll(text, `\`, "")
+		}
+		texts = append(texts, text)
 	}
 	return texts
 }

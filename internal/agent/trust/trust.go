@@ -32,10 +32,13 @@ func (c Content) AddFile(dir, name string) {
 // hashFile gives a file that cannot be read a value that no content has. Such a
 // file cannot come from git, which records no mode but "executable".
 func hashFile(path string) string {
-	const unread = "unreadable"
+	const unread, largest = "unreadable", 1 << 30
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return unread
+	}
+	if info.Size() > largest { // a link to a huge file must not hold up every start
+		return fmt.Sprintf("%d bytes, of %d", info.Size(), info.ModTime().UnixNano())
 	}
 	file, err := os.Open(path) //nolint:gosec // only its hash is kept
 	if err != nil {

@@ -39,6 +39,7 @@ func TestScriptsThatALineWouldRun(t *testing.T) {
 		`cd sub && python3 -u b.py; ./tool`:       "sub/b.py sub/tool",
 		`bash -ec 'true | ./bare'`:                "bare",
 		`echo "$(./bare)"; diff <(sh a.sh) x`:     "a.sh bare",
+		`sh a\.sh {1..999999999}`:                 "a.sh",
 		`sh < a.sh`:                               "a.sh",
 		`node --require=./a.sh`:                   "a.sh",
 		`python3.12 -m pkg`:                       "pkg/__main__.py",
