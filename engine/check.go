@@ -27,7 +27,7 @@ type CheckRequest struct {
 // The Manifest that it returns has the spec's present requirements, in order. One that
 // the folder has no code for yet is unmapped.
 func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
-	f, err := revisit(ctx, nil, request.Request)
+	f, err := revisit(ctx, nil, request.Request, false)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 		strategy.Profile = f.Options.Profile
 	}
 	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.drift(f.base, planned.DataModel(), strategy)}
-	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), f.buildFindings(), migrations)
+	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), f.lastRunFindings(), migrations)
 	if request.Strict {
 		c.Problems = append(c.Problems, f.strictFindings(c.Result)...)
 	}
@@ -57,8 +57,11 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 	return c, nil
 }
 
-// buildFindings repeats what the last update found, since Check has no toolchain to try for itself.
-func (f *revisited) buildFindings() (findings []protocol.Finding) {
+// lastRunFindings reports a run that was killed, and repeats a failed build, since Check has no toolchain to try for itself.
+func (f *revisited) lastRunFindings() (findings []protocol.Finding) {
+	if f.folder.Interrupted() {
+		findings = append(findings, protocol.Finding{Kind: "interrupted", Subject: f.base.Module, Message: "a run was killed while it wrote here; run update to repair the folder"})
+	}
 	for _, c := range f.base.Checks {
 		if c.Status == protocol.Failed {
 			findings = append(findings, protocol.Finding{

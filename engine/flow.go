@@ -69,6 +69,9 @@ func Generate(ctx context.Context, e Engine, request Request) (*Result, error) {
 		return nil, err
 	}
 	defer folder.Close()
+	if err := folder.Recover(); err != nil {
+		return nil, err
+	}
 	out, err := r.openOutput(folder)
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ type Comparison struct {
 // What the user edited, added or deleted stays so. A conflict is not an error: the
 // rest is written, and Problems lists it. After an error nothing has changed.
 func Update(ctx context.Context, e Engine, request UpdateRequest) (*Comparison, error) {
-	f, err := revisit(ctx, e, request.Request)
+	f, err := revisit(ctx, e, request.Request, !request.DryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ type revisited struct {
 }
 
 // revisit locks the folder and reads it. It never creates one.
-func revisit(ctx context.Context, e Engine, request Request) (*revisited, error) {
+func revisit(ctx context.Context, e Engine, request Request, mayWrite bool) (*revisited, error) {
 	if request.OutDir == "" {
 		return nil, errors.New("no output folder was given")
 	}
@@ -97,7 +97,13 @@ func revisit(ctx context.Context, e Engine, request Request) (*revisited, error)
 		return nil, err
 	}
 	f := &revisited{output: &output{run: r, folder: folder, earlier: map[string]string{}}, disk: map[string]string{}}
-	if err = f.readBase(); err == nil {
+	if mayWrite {
+		err = folder.Recover()
+	}
+	if err == nil {
+		err = f.readBase()
+	}
+	if err == nil {
 		err = f.readFiles(slices.Sorted(maps.Keys(f.earlier)))
 	}
 	if err != nil {

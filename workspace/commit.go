@@ -71,7 +71,7 @@ func (c *commit) prepare() error {
 
 // writeJournal takes care only over a killed run's journal. A first one may be torn, since no file has moved yet.
 func (c *commit) writeJournal() error {
-	text := c.journal.with(c.writes)
+	text := append(c.journal.with(c.writes), c.steps()...)
 	if !c.exists(journalName) {
 		return c.folder.stage(journalName, text, 0o666, false)
 	}
@@ -216,10 +216,14 @@ func (c *commit) remove(names ...string) {
 // removeEmptied removes the folders that held only stale files, or that a killed run made in vain.
 func (c *commit) removeEmptied() {
 	for _, name := range slices.AppendSeq(slices.Clone(c.Removed), maps.Keys(c.journal)) {
-		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if info, err := c.root.Lstat(dir); err != nil || !info.IsDir() || c.root.Remove(dir) != nil {
-				break
-			}
+		c.folder.removeEmptyAbove(name)
+	}
+}
+
+func (f *Folder) removeEmptyAbove(name string) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := f.root.Lstat(dir); err != nil || !info.IsDir() || f.root.Remove(dir) != nil {
+			return
 		}
 	}
 }

@@ -84,6 +84,8 @@ type write struct {
 	mode              fs.FileMode
 	exists, identical bool
 	edited, merged    bool
+	// was is the fingerprint of an existing file that differs.
+	was string
 	// backup is where to save the existing file, unless an earlier run has done so.
 	backup string
 }
@@ -236,7 +238,9 @@ func (p *Plan) compare(change Change, w *write) error {
 		return err
 	}
 	w.exists, w.mode = true, mode
-	w.identical = bytes.Equal(content, w.Content)
+	if w.identical = bytes.Equal(content, w.Content); !w.identical {
+		w.was = fingerprint(content)
+	}
 	w.edited = !w.identical && change.Overwrite && !p.untouched(change, w.Path, content)
 	return nil
 }
