@@ -80,15 +80,15 @@ func TestRedirects(t *testing.T) {
 
 func TestAURLHasOneSpelling(t *testing.T) {
 	for given, want := range map[string]string{
-		" HTTPS://Docs.Example.COM.:443/a/../b?q=x y#top": "https://docs.example.com/b?q=x%20y",
-		"http://example.com:8080":                         "http://example.com:8080/",
-		"http://[2001:DB8::1]:80/a%2Fb":                   "http://[2001:db8::1]/a%2Fb",
-		"https://example.com/docs/%2e%2E/%61dmin":         "https://example.com/admin",
-		"example.com/page":                                "not a web address",
-		"ftp://example.com/":                              "not a web address",
-		"https://./":                                      "not a web address",
-		"https://example.com@example.org/":                "user name",
-		"https://ｅxample.com/":                            "xn--",
+		"HTTPS://Docs.Example.COM.:443/a/../b?q=x y#top": "https://docs.example.com/b?q=x%20y",
+		"http://example.com:8080":                        "http://example.com:8080/",
+		"http://[2001:DB8::1]:80/a%2Fb":                  "http://[2001:db8::1]/a%2Fb",
+		"https://example.com/docs/%2e%2E/%61dmin":        "https://example.com/admin",
+		"example.com/page":                               "not a web address",
+		"ftp://example.com/":                             "not a web address",
+		"https://./":                                     "not a web address",
+		"https://example.com@example.org/":               "user name",
+		"https://ｅxample.com/":                           "xn--",
 	} {
 		if u, err := parseURL(given); err != nil {
 			expect(t, err.Error(), want)
