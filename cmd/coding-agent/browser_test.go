@@ -94,6 +94,8 @@ func (b *browser) send(method string, params object) gjson.Result {
 			b.t.Fatalf("%s: %v", method, err)
 		}
 		switch message := gjson.Parse(text); message.Get("method").Str {
+		case "Runtime.executionContextsCleared": // a new page begins
+			b.requested, b.problems = nil, nil
 		case "Network.requestWillBeSent":
 			b.requested = append(b.requested, message.Get("params.request.url").Str)
 		case "Log.entryAdded", "Runtime.exceptionThrown", "Runtime.consoleAPICalled":
@@ -110,7 +112,6 @@ func (b *browser) send(method string, params object) gjson.Result {
 }
 
 func (b *browser) visit(address string) {
-	b.requested, b.problems = nil, nil
 	b.send("Page.navigate", object{"url": address})
 }
 

@@ -163,7 +163,7 @@ func followsAChat(t *testing.T, b *browser) {
 		b.expect("#timeline", "use [redacted]", "</script>")
 		b.expectInert(s)
 		b.photograph("live")
-		b.eval("document.body.replaceChildren()")
+		b.eval("document.body.hidden = true") // so that the old page cannot pass for the new
 		b.visit(s.url)
 	}
 	b.expect("#status", "writing")

@@ -12,7 +12,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"coding-agent/cmd/internal/config"
 	"coding-agent/cmd/internal/dashboard"
 	"coding-agent/cmd/internal/repl"
 	"coding-agent/cmd/internal/task"
@@ -33,8 +32,8 @@ func (p *process) openDashboard(c *cli.Context, options dashboard.Options) (*das
 	if err != nil {
 		return nil, nil, err
 	}
-	values, _ := sources.Resolve(nil) // only the key is wanted, and a replay needs no setting to be right
-	options.Secrets = []string{values.Get(config.APIKey), sources.SearchKey()}
+	values, _ := sources.Resolve(nil) // only the keys are wanted, and a replay needs no setting to be right
+	options.Secrets = values.Keys()
 	board := dashboard.NewBoard(options)
 	server, err := p.listen(c, board)
 	if err != nil {

@@ -33,7 +33,7 @@ type Extensions struct {
 // Extensions reads the project, and runs nothing.
 func (v *Values) Extensions() Extensions {
 	s, p := v.sources, v.sources.Project()
-	e := Extensions{Host: external.Host{Dir: p.Dir, Environ: os.Environ(), Keys: v.keys()}, VerifyHooks: p.VerifyHooks,
+	e := Extensions{Host: external.Host{Dir: p.Dir, Environ: os.Environ(), Keys: v.Keys()}, VerifyHooks: p.VerifyHooks,
 		Mode: s.user.mode, Rules: s.user.rules.WithProject(s.shared.rules, p.Trusted), Problems: slices.Clone(p.Problems)}
 	if p.Trusted || s.shared.mode == permission.ReadOnly {
 		e.Mode = cmp.Or(s.shared.mode, e.Mode)
@@ -68,8 +68,8 @@ func (p *Project) keepingRules() (rules []permission.Rule) {
 	return rules
 }
 
-// keys lists every provider's key that we know of, in use or not.
-func (v *Values) keys() []string {
+// Keys lists every provider's key that we know of, in use or not.
+func (v *Values) Keys() []string {
 	s := v.sources
 	keys := []string{v.Get(APIKey), s.environment[APIKey], s.user.entries[APIKey].text, s.SearchKey()}
 	variables := []string{"OPENROUTER_API_KEY", "DASHSCOPE_API_KEY", s.user.entries[APIKeyEnv].text}

@@ -28,7 +28,7 @@ export function drawTiles(totals, worked) {
       t.context ? tile("context", "Context", percent(t.context, t.window), `${number(t.context)} of ${number(t.window)}`, gauge(t))
         : tile("context", "Context", "–", "", detail("No conversation")),
       tile("work", "Work", number(u.requests), u.requests === 1 ? "model request" : "model requests",
-        detail(count(t.calls, "tool call"), t.failures && `${t.failures} failed`, t.refusals && `${t.refusals} refused`)),
+        detail(count(t.calls, "tool call"), t.failures && `${number(t.failures)} failed`, t.refusals && `${number(t.refusals)} refused`)),
       tile("time", "Time", t.worked, "",
         detail(t.in_model && `model ${duration(t.in_model)}`, t.in_tools && `tools ${duration(t.in_tools)}`, t.on_user && `you ${duration(t.on_user)}`)),
     ];
