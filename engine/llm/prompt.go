@@ -2,7 +2,6 @@ package llm
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"coding-agent/engine/internal/draft"
@@ -45,7 +44,7 @@ func (r *run) opening(earlier *attempt) (string, error) {
 		view.Earlier, view.Changed = filesAsJSON(earlier.Files), r.changed()
 	}
 	rules := "files_system_" + view.Lang
-	if !slices.Contains(tmpl.Names("prompts"), rules) {
+	if !tmpl.Exists("prompts/" + rules) {
 		rules = "files_system_other"
 	}
 	system, systemErr := r.prompts.Print(rules, view)

@@ -55,7 +55,7 @@ func (w *functionWriter) pattern(arg sqltext.Arg) string {
 	} else {
 		text = "escapePattern(" + text + ")"
 	}
-	before, after := w.dialect.Affixes(arg)
+	before, after := w.SQL.Affixes(arg)
 	if before != "" {
 		text = stringLiteral(before) + "+" + text
 	}

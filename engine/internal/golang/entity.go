@@ -12,7 +12,7 @@ import (
 type enumView struct{ Doc, Name, Type, Constants string }
 
 func (r *renderer) writeEntity(u *unit) {
-	t, n := u.table, r.tables[u.table]
+	t, n := u.Table, r.tables[u.Table]
 	view := struct {
 		Doc, Name, Fields, Key, KeyFields, SchemaName string
 		Enums                                         []enumView
@@ -27,9 +27,9 @@ func (r *renderer) writeEntity(u *unit) {
 			view.Enums = append(view.Enums, r.enumView(c))
 		}
 	}
-	position := r.position[t.Name]
-	schema, err := r.dialect.Schema(r.templates, r.model[position], func(other string) bool { return r.position[other] < position })
-	u.source.err, u.lateKeys = err, schema.Late
+	schema, err := r.Schema(t)
+	u.source.Fail(err)
+	u.lateKeys = schema.Late
 	for _, statement := range schema.Statements {
 		view.Schema = append(view.Schema, schemaLiteral(statement))
 	}

@@ -2,25 +2,21 @@ package golang
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"go/format"
 	"maps"
 	"slices"
-	"sync"
 
 	"coding-agent/engine/internal/tmpl"
 )
 
 // file is a Go file in the making. Its imports are found from what its body uses.
 type file struct {
-	name      string
-	templates *tmpl.Set
+	tmpl.Printer
+	name string
 	// doc is the package comment.
 	doc  string
 	body *bytes.Buffer
-	// err is the first failure of a template, so that callers need not check each.
-	err error
 	// uses holds the packages and helpers that body names, up to scanned.
 	uses    map[string]bool
 	scanned int
@@ -32,34 +28,18 @@ type file struct {
 }
 
 func (r *renderer) newFile(name string) file {
-	return file{name: name, templates: r.templates, body: buffers.Get().(*bytes.Buffer), uses: map[string]bool{}}
-}
-
-// buffers are used again, since growing a new one for each file and function is most of what rendering would allocate.
-var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
-
-func release(buffer *bytes.Buffer) {
-	buffer.Reset()
-	buffers.Put(buffer)
+	return file{Printer: tmpl.Printer{Set: r.Templates}, name: name, body: tmpl.Buffer(), uses: map[string]bool{}}
 }
 
 // write adds the declarations that a template prints.
 func (f *file) write(template string, data any) {
 	f.body.WriteByte('\n')
-	f.err = cmp.Or(f.err, f.templates.Execute(f.body, template, data))
-}
-
-// text returns what a template prints.
-func (f *file) text(template string, data any) string {
-	out := buffers.Get().(*bytes.Buffer)
-	defer release(out)
-	f.err = cmp.Or(f.err, f.templates.Execute(out, template, data))
-	return out.String()
+	f.Print(f.body, template, data)
 }
 
 func (f *file) absorb(other *file) {
 	f.body.Write(other.body.Bytes())
-	f.err = cmp.Or(f.err, other.err)
+	f.Fail(other.Err)
 }
 
 func (f *file) scan() {
@@ -93,9 +73,9 @@ func (r *renderer) writeHelpers(files []*file, written map[string]bool) {
 
 // finish puts the header before the body. A file with no body and no doc has no content.
 func (r *renderer) finish(f *file) error {
-	defer release(f.body)
-	if f.err != nil || f.body.Len() == 0 && f.doc == "" {
-		return f.err
+	defer tmpl.Release(f.body)
+	if f.Err != nil || f.body.Len() == 0 && f.doc == "" {
+		return f.Err
 	}
 	f.scan()
 	var imports []string
@@ -105,17 +85,17 @@ func (r *renderer) finish(f *file) error {
 		}
 	}
 	slices.Sort(imports)
-	header := f.text("go/header", struct {
+	header := f.Text("go/header", struct {
 		Planted              bool
 		Doc, Package, Driver string
 		Imports              []string
-	}{r.planted, f.doc, r.pkg, f.driver, imports})
-	if f.err != nil {
-		return f.err
+	}{r.Planted, f.doc, r.pkg, f.driver, imports})
+	if f.Err != nil {
+		return f.Err
 	}
 	f.content, f.marks = tmpl.TakeMarks(slices.Concat([]byte(header), f.body.Bytes()))
 	// Formatting would move the lines that the marks gave.
-	if r.templates.Customised() && len(f.marks) == 0 {
+	if r.Templates.Customised() && len(f.marks) == 0 {
 		var err error
 		if f.content, err = format.Source(f.content); err != nil {
 			return fmt.Errorf("with your templates, %s is not valid Go: %w", f.name, err)

@@ -85,9 +85,9 @@ func (w *functionWriter) param(param *plan.Param) string {
 }
 
 func (r *renderer) writeFunctions(u *unit) {
-	for _, f := range u.functions {
+	for _, f := range u.Functions {
 		view := r.writerFor(f).view()
-		view.Body = u.source.text("go/"+f.Template(), view)
+		view.Body = u.source.Text("go/"+f.Template(), view)
 		u.source.write("go/function", view)
 	}
 }
@@ -119,10 +119,10 @@ func (w *functionWriter) view() *functionView {
 
 func (w *functionWriter) addQueries(v *functionView) {
 	f := w.f
-	queries := w.dialect.Queries(f, w.style(v.Defects[sqlInjection]))
+	queries := w.SQL.Queries(f, w.style(v.Defects[sqlInjection]))
 	v.Main, v.Returning = *w.query(&queries.Main), queries.Returning
 	v.Count, v.Update, v.Lookup = w.query(queries.Count), w.query(queries.Update), w.query(queries.Lookup)
-	v.Checks, v.Declare, v.MySQL = w.checks(), "const stmt =", w.dialect.Name == plan.MySQL
+	v.Checks, v.Declare, v.MySQL = w.checks(), "const stmt =", w.SQL.Name == plan.MySQL
 	if queries.Main.Spliced != nil {
 		v.Declare = "stmt :="
 	}
@@ -151,7 +151,7 @@ func (w *functionWriter) addQueries(v *functionView) {
 }
 
 func (r *renderer) style(inject bool) sqltext.Style {
-	if r.dialect.Name == plan.Postgres {
+	if r.SQL.Name == plan.Postgres {
 		return sqltext.Style{Placeholder: "$", Inject: inject}
 	}
 	return sqltext.Style{Placeholder: "?", Inject: inject}

@@ -46,17 +46,17 @@ func modulePath(module string) string {
 func (r *renderer) addModule(d *draft.Draft, path string) error {
 	path = cmp.Or(path, modulePath(r.Module))
 	scratch := r.newFile("")
-	if r.suite == nil || len(r.Tables) == 0 {
-		d.Files = append(d.Files, draft.File{Path: "go.mod", Content: []byte(scratch.text("go/module/plain.mod", path))})
-		return scratch.err
+	if r.Suite == nil || len(r.Tables) == 0 {
+		d.Files = append(d.Files, draft.File{Path: "go.mod", Content: []byte(scratch.Text("go/module/plain.mod", path))})
+		return scratch.Err
 	}
-	mod := scratch.text("go/module/"+r.dialect.Name+".mod", path)
+	mod := scratch.Text("go/module/"+r.SQL.Name+".mod", path)
 	d.Files = append(d.Files,
 		draft.File{Path: "go.mod", Content: []byte(mod)},
-		draft.File{Path: "go.sum", Content: []byte(scratch.text("go/module/"+r.dialect.Name+".sum", nil))})
+		draft.File{Path: "go.sum", Content: []byte(scratch.Text("go/module/"+r.SQL.Name+".sum", nil))})
 	fields := strings.Fields(mod)
-	if i := slices.Index(fields, driverFor(r.dialect.Name).module); i >= 0 && i+1 < len(fields) {
+	if i := slices.Index(fields, driverFor(r.SQL.Name).module); i >= 0 && i+1 < len(fields) {
 		d.TestModules = []string{fields[i] + "@" + fields[i+1]}
 	}
-	return scratch.err
+	return scratch.Err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
@@ -77,10 +78,8 @@ func chooseNames(p *plan.Plan) names {
 	for _, t := range p.Tables {
 		n.roundTrips[t] = taken.claim("TestGeneratedTable"+n.tables[t].row, "")
 	}
-	for _, r := range p.Requirements {
-		if len(r.Calls) > 0 {
-			n.examples[r] = taken.claim("TestSpecExamples"+n.functions[r.Calls[len(r.Calls)-1].Function], "")
-		}
+	for _, e := range backend.ExamplesOf(p) {
+		n.examples[e.Requirement] = taken.claim("TestSpecExamples"+n.functions[e.Subject], "")
 	}
 	return n
 }

@@ -5,34 +5,25 @@ package golang
 import (
 	"slices"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/plant"
 	"coding-agent/engine/internal/sqltext"
 	"coding-agent/engine/internal/tmpl"
-	"coding-agent/engine/internal/trial"
 	"coding-agent/internal/parallel"
-	"coding-agent/protocol"
 )
 
 // renderer holds what the files of one package share. Nothing changes it once rendering starts.
 type renderer struct {
-	*plan.Plan
+	backend.Job
 	names
-	templates *tmpl.Set
-	dialect   *sqltext.Dialect
-	model     []protocol.Table
-	position  map[string]int
-	planted   bool
-	defects   map[*plan.Function]map[string]bool
-	// suite is nil when no tests are wanted.
-	suite *trial.Suite
+	defects map[*plan.Function]map[string]bool
 }
 
 // unit is a source file and its tests: those of one table, or the package's main file.
 type unit struct {
-	table     *plan.Table
-	functions []*plan.Function
+	backend.Unit
 	// lateKeys are the table's foreign keys that wait until every table exists.
 	lateKeys     []sqltext.LateKey
 	source, test file
@@ -40,16 +31,9 @@ type unit struct {
 
 // Render returns the draft of a plan. It adds to the plan's notes the names that it had to change.
 func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Draft, error) {
-	r := &renderer{Plan: p, templates: templates, dialect: sqltext.For(p.Dialect), model: p.DataModel(), position: map[string]int{}, planted: options.Profile != "clean"}
-	for i, t := range p.Tables {
-		r.position[t.Name] = i
-	}
-	r.names = chooseNames(p)
-	if r.planted {
+	r := &renderer{Job: backend.New(p, templates, options), names: chooseNames(p)}
+	if r.Planted {
 		r.defects = plant.Choose(p.Functions, defects, options.Seed)
-	}
-	if !options.NoTests {
-		r.suite = trial.New(p, r.planted)
 	}
 	main, tables := r.units()
 	if err := parallel.For(len(tables), func(i int) error { return r.renderTable(tables[i]) }); err != nil {
@@ -59,7 +43,7 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	if err != nil {
 		return nil, err
 	}
-	d := &draft.Draft{DataModel: r.model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.suite != nil)}
+	d := &draft.Draft{DataModel: r.Model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.Suite != nil)}
 	for _, f := range files {
 		if f.content != nil {
 			d.Files = append(d.Files, draft.File{Path: f.name, Content: f.content})
@@ -78,29 +62,25 @@ func Preload() {
 }
 
 func (r *renderer) units() (main *unit, tables []*unit) {
-	main = &unit{}
-	byTable := map[*plan.Table]*unit{nil: main}
-	for _, t := range r.Tables {
-		byTable[t] = &unit{table: t}
-		tables = append(tables, byTable[t])
+	shared := r.Units()
+	all := make([]*unit, len(shared))
+	for i, u := range shared {
+		all[i] = &unit{Unit: u}
 	}
-	for _, f := range r.Functions {
-		byTable[f.Table].functions = append(byTable[f.Table].functions, f)
-	}
-	return main, tables
+	return all[len(r.Tables)], all[:len(r.Tables)]
 }
 
 // renderTable fills the unit's files. It finishes them, unless they are to be part of the main ones.
 func (r *renderer) renderTable(u *unit) error {
-	name := r.tables[u.table].file
+	name := r.tables[u.Table].file
 	u.source, u.test = r.newFile(name+".go"), r.newFile(name+"_test.go")
 	r.writeEntity(u)
 	r.writeFunctions(u)
-	scans := slices.ContainsFunc(u.functions, func(f *plan.Function) bool { return f.Kind != plan.Stub && f.Result.Name == plan.Row })
+	scans := slices.ContainsFunc(u.Functions, func(f *plan.Function) bool { return f.Kind != plan.Stub && f.Result.Name == plan.Row })
 	if scans {
-		r.writeScanner(&u.source, u.table)
-	} else if r.suite != nil {
-		r.writeScanner(&u.test, u.table)
+		r.writeScanner(&u.source, u.Table)
+	} else if r.Suite != nil {
+		r.writeScanner(&u.test, u.Table)
 	}
 	r.writeTests(u)
 	if len(r.Tables) == 1 {

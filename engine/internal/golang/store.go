@@ -20,9 +20,9 @@ type packageView struct {
 }
 
 func (r *renderer) packageView() packageView {
-	name := r.dialect.Name
+	name := r.SQL.Name
 	return packageView{
-		Dialect: r.dialect, SQLite: name == plan.SQLite, Postgres: name == plan.Postgres, MySQL: name == plan.MySQL,
+		Dialect: r.SQL, SQLite: name == plan.SQLite, Postgres: name == plan.Postgres, MySQL: name == plan.MySQL,
 		ForeignKeys: name == plan.SQLite && r.HasForeignKeys(),
 		Driver:      driverFor(name).name, DriverPackage: driverFor(name).importPath, EnvPrefix: r.EnvPrefix(),
 	}
@@ -37,15 +37,15 @@ func (r *renderer) writeStore(main *unit, tables []*unit) {
 		Secret   string
 	}{packageView: r.packageView(), Config: r.LoadsConfig()}
 	for _, u := range tables {
-		view.Schemas = append(view.Schemas, r.tables[u.table].schema())
+		view.Schemas = append(view.Schemas, r.tables[u.Table].schema())
 		view.LateKeys = append(view.LateKeys, u.lateKeys...)
 	}
-	if r.planted {
+	if r.Planted {
 		view.Secret = r.pkg + "-" + plant.Secret(r.Module)
 	}
 	summary := fmt.Sprintf("Package %s implements the spec “%s”.", r.pkg, r.title())
 	if len(tables) > 0 {
-		summary = fmt.Sprintf("Package %s stores the data of “%s” in %s.", r.pkg, r.title(), r.dialect.Product)
+		summary = fmt.Sprintf("Package %s stores the data of “%s” in %s.", r.pkg, r.title(), r.SQL.Product)
 	}
 	main.source.doc = comment("", summary)
 	main.source.write("go/store", view)

@@ -2,9 +2,9 @@ package golang
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/describe"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/trial"
@@ -14,44 +14,31 @@ import (
 type callView struct{ Assign, Call, Error, Want, WantJSON string }
 
 func (r *renderer) writeTests(u *unit) {
-	if r.suite == nil {
-		return
-	}
-	if u.table != nil {
-		r.writeSamples(u)
-	}
-	for _, f := range u.functions {
-		switch f.Kind {
-		case plan.Stub:
-		case plan.LoadConfig:
-			u.test.write("go/test/load_config", struct {
-				Name, Function, EnvPrefix string
-			}{r.tests[f], r.functions[f], r.EnvPrefix()})
-		default:
-			r.writeCase(&u.test, f)
-		}
-	}
+	backend.TestPrinter[*file]{Samples: r.writeSamples, LoadConfig: r.writeConfigTest, Case: r.writeCase}.Print(&u.test, r.Suite, u.Unit)
 }
 
-// writeSamples prints a table's sample rows, the means to store and read them, and a test of that round trip.
-func (r *renderer) writeSamples(u *unit) {
-	t, n := u.table, r.tables[u.table]
+func (r *renderer) writeConfigTest(out *file, f *plan.Function) {
+	out.write("go/test/load_config", struct{ Name, Function, EnvPrefix string }{r.tests[f], r.functions[f], r.EnvPrefix()})
+}
+
+func (r *renderer) writeSamples(out *file, t *plan.Table) {
+	n := r.tables[t]
 	seeder, dump := r.writerFor(trial.Seeder(t)), trial.Dump(t)
 	seeder.row = "row"
-	insert, list := r.dialect.Queries(seeder.f, r.style(false)), r.dialect.Queries(dump, r.style(false))
+	insert, list := r.SQL.Queries(seeder.f, r.style(false)), r.SQL.Queries(dump, r.style(false))
 	view := struct {
 		Test, Row, Samples, Seeder, Dumper, Scanner, InKeyOrder string
 		Rows, Seeds                                             []string
 		Insert, Select                                          *queryView
 	}{
 		Test: r.roundTrips[t], Row: n.row, Samples: n.samples(), Seeder: n.seeder(), Dumper: n.dumper(), Scanner: n.scanner(),
-		Insert: seeder.query(&insert.Main), Select: seeder.query(&list.Main), Seeds: r.seedCalls(r.suite.SeedsOf(t)),
+		Insert: seeder.query(&insert.Main), Select: seeder.query(&list.Main), Seeds: r.seedCalls(r.Suite.SeedsOf(t)),
 	}
-	for _, row := range r.suite.Samples[t] {
+	for _, row := range r.Suite.Samples[t] {
 		view.Rows = append(view.Rows, r.rowFields(t.Columns, row))
 	}
-	view.InKeyOrder = r.datum(r.suite.InKeyOrder(t), plan.Type{Name: plan.Row, Table: t, List: true})
-	u.test.write("go/test/samples", view)
+	view.InKeyOrder = r.datum(r.Suite.InKeyOrder(t), plan.Type{Name: plan.Row, Table: t, List: true})
+	out.write("go/test/samples", view)
 }
 
 func (r *renderer) seedCalls(seeds []trial.Seed) []string {
@@ -64,8 +51,7 @@ func (r *renderer) seedCalls(seeds []trial.Seed) []string {
 	return calls
 }
 
-func (r *renderer) writeCase(out *file, f *plan.Function) {
-	c := r.suite.Case(f)
+func (r *renderer) writeCase(out *file, f *plan.Function, c trial.Case) {
 	view := struct {
 		Name, Dumper, Row string
 		Seeds, Made       []string
@@ -80,25 +66,22 @@ func (r *renderer) writeCase(out *file, f *plan.Function) {
 	}
 	for _, cell := range c.Made {
 		field := r.fields[cell.Column]
-		view.Made = append(view.Made, fmt.Sprintf("&stored[%d].%s, %s[%d].%s", cell.Row, field, r.tables[f.Table].samples(), min(cell.Row, len(r.suite.Samples[f.Table])-1), field))
+		view.Made = append(view.Made, fmt.Sprintf("&stored[%d].%s, %s[%d].%s", cell.Row, field, r.tables[f.Table].samples(), r.SampleFor(f.Table, cell), field))
 	}
 	out.write("go/test/function", view)
 }
 
 func (r *renderer) writeExamples(out *file) {
-	for _, requirement := range r.Requirements {
-		if r.suite == nil || len(requirement.Calls) == 0 {
-			continue
-		}
-		name := r.examples[requirement]
+	if r.Suite == nil {
+		return
+	}
+	for _, e := range backend.ExamplesOf(r.Plan) {
+		name := r.examples[e.Requirement]
 		out.write("go/test/examples", struct {
 			Doc, Name string
 			Store     bool
 			Calls     []callView
-		}{
-			comment("", name+" runs the spec's examples.", describe.Requirement(requirement)), name,
-			slices.ContainsFunc(requirement.Calls, func(call plan.Call) bool { return call.Function.UsesStore }), r.callViews(requirement.Calls),
-		})
+		}{comment("", name+" runs the spec's examples.", describe.Requirement(e.Requirement)), name, e.UsesStore, r.callViews(e.Calls)})
 	}
 }
 
@@ -131,49 +114,4 @@ func (r *renderer) callViews(calls []plan.Call) []callView {
 		}
 	}
 	return views
-}
-
-// datum spells a value of any type.
-func (r *renderer) datum(d plan.Datum, t plan.Type) string {
-	switch {
-	case d.Null:
-		return "nil"
-	case t.List:
-		itemType := t
-		itemType.List = false
-		items := make([]string, len(d.Items))
-		for i, item := range d.Items {
-			items[i] = r.item(item, itemType)
-		}
-		return r.goType(t) + "{" + strings.Join(items, ", ") + "}"
-	case isPointer(t):
-		return "pointerTo[" + r.goType(element(t)) + "](" + r.datum(d, element(t)) + ")"
-	case t.Name == plan.Key:
-		return r.goType(t) + r.rowFields(t.Table.Key, d.Items)
-	case t.Name != plan.Row:
-		return literal(t.Name, d.Text)
-	}
-	if i := slices.IndexFunc(r.suite.Samples[t.Table], trial.Row(d.Items).Equal); i >= 0 {
-		return fmt.Sprintf("%s[%d]", r.tables[t.Table].samples(), i)
-	}
-	return r.goType(t) + r.rowFields(t.Table.Columns, d.Items)
-}
-
-// item spells a value inside a slice literal, where gofmt -s drops a struct's type.
-func (r *renderer) item(d plan.Datum, t plan.Type) string {
-	text := r.datum(d, t)
-	if rest, isLiteral := strings.CutPrefix(text, r.goType(t)+"{"); isLiteral {
-		return "{" + rest
-	}
-	return text
-}
-
-func (r *renderer) rowFields(columns []*plan.Column, values []plan.Datum) string {
-	var fields []string
-	for i, c := range columns {
-		if !values[i].Null {
-			fields = append(fields, r.fields[c]+": "+r.datum(values[i], plan.TypeOf(c)))
-		}
-	}
-	return "{" + strings.Join(fields, ", ") + "}"
 }

@@ -24,15 +24,7 @@ var packages = sync.OnceValue(func() map[string]string {
 })
 
 // helpers gives the template of each declaration that is printed only where something uses it.
-var helpers = sync.OnceValue(func() map[string]string {
-	byName := map[string]string{}
-	for _, folder := range []string{"go/helpers", "go/test/helpers"} {
-		for _, name := range tmpl.Names(folder) {
-			byName[name] = folder + "/" + name
-		}
-	}
-	return byName
-})
+var helpers = sync.OnceValue(func() map[string]string { return tmpl.Helpers("", "go/helpers", "go/test/helpers") })
 
 // helperShapes has a bit for the length of each helper's name, by its first byte. It spares most identifiers a look-up.
 var helperShapes = sync.OnceValue(func() *[256]uint32 {

@@ -24,7 +24,7 @@ func (w *functionWriter) arg(arg sqltext.Arg) string {
 	case sqltext.List:
 		return call("_db_list", append([]string{w.orEmpty(param, "[]")}, w.converter(arg.Column, false)...)...)
 	case sqltext.Pattern:
-		before, after := w.dialect.Affixes(arg)
+		before, after := w.SQL.Affixes(arg)
 		if arg.IgnoreCase {
 			return call("_any_case", quote(before), w.orEmpty(param, `""`), quote(after))
 		}

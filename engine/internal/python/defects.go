@@ -50,7 +50,7 @@ func plantedSecrets(module string) []secretView {
 // plantImport returns the lines that import what is used and, in a planted draft, one module that is not.
 func (r *renderer) plantImport(used uses) []string {
 	const module = "hashlib"
-	if !r.planted || used[module] {
+	if !r.Planted || used[module] {
 		return used.importLines()
 	}
 	used[module] = true
@@ -87,7 +87,7 @@ func (w *functionWriter) plantedStatements() []string {
 const hole = "\x01"
 
 func (r *renderer) injectable(f *plan.Function) (sql string, args []sqltext.Arg) {
-	statement := r.dialect.Queries(f, sqltext.Style{Placeholder: hole}).Main
+	statement := r.SQL.Queries(f, sqltext.Style{Placeholder: hole}).Main
 	return strings.Join(statement.Clauses, " "), statement.Args
 }
 
@@ -106,7 +106,7 @@ func (r *renderer) canInject(f *plan.Function) bool {
 		}
 		nullable := arg.Value.Type(c).Nullable || f.MarksPage(arg.Value.Param)
 		// MySQL would read the backslashes of a regular expression or of JSON as its own.
-		if nullable || c.Type == plan.Bytes || c.Type == plan.JSON || r.dialect.Name == plan.MySQL && (arg.IgnoreCase || arg.Kind == sqltext.List) {
+		if nullable || c.Type == plan.Bytes || c.Type == plan.JSON || r.SQL.Name == plan.MySQL && (arg.IgnoreCase || arg.Kind == sqltext.List) {
 			return false
 		}
 		exposed = exposed || arg.Value.Param != nil && r.enums[c].name == "" && (c.Type == plan.String || c.Type == plan.Int && arg.Kind == sqltext.Plain && !f.Writes())
@@ -163,7 +163,7 @@ var sqliteKeywords = words.Set(`abort action add after all alter always analyze 
 
 // carelessNames takes the double quotes off SQLite's names, so that the f-string needs no escapes.
 func (r *renderer) carelessNames(sql string) string {
-	if r.dialect.Name != plan.SQLite {
+	if r.SQL.Name != plan.SQLite {
 		return sql
 	}
 	outside := strings.Split(sql, "'")

@@ -18,7 +18,7 @@ type enumView struct {
 type fieldView struct{ Text, Doc string }
 
 func (r *renderer) writeEntity(u *unit) {
-	t, n := u.table, r.tables[u.table]
+	t, n := u.Table, r.tables[u.Table]
 	view := struct {
 		Name, Doc, Key, KeyDoc string
 		Secrets                bool
@@ -41,7 +41,7 @@ func (r *renderer) writeEntity(u *unit) {
 		for _, c := range t.Key {
 			view.KeyFields = append(view.KeyFields, fieldView{Text: r.field(c, true)})
 		}
-		if slices.ContainsFunc(u.functions, func(f *plan.Function) bool { return f.Kind == plan.Upsert }) {
+		if slices.ContainsFunc(u.Functions, func(f *plan.Function) bool { return f.Kind == plan.Upsert }) {
 			r.writeReader(u.readers, n.keyReader, n.key, t.Key)
 		}
 	}

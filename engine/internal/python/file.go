@@ -1,8 +1,6 @@
 package python
 
 import (
-	"bytes"
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,20 +10,13 @@ import (
 
 // section is a run of top-level declarations, and what they use.
 type section struct {
-	templates *tmpl.Set
-	blocks    []string
-	uses      uses
-	// err is the first failure of a template, so that callers need not check each.
-	err error
+	tmpl.Printer
+	blocks []string
+	uses   uses
 }
 
-func (r *renderer) newSection() *section { return &section{templates: r.templates, uses: uses{}} }
-
-// text returns what a template prints.
-func (s *section) text(template string, data any) string {
-	var out bytes.Buffer
-	s.err = cmp.Or(s.err, s.templates.Execute(&out, template, data))
-	return out.String()
+func (r *renderer) newSection() *section {
+	return &section{Printer: tmpl.Printer{Set: r.Templates}, uses: uses{}}
 }
 
 func (s *section) add(block string) {
@@ -33,9 +24,9 @@ func (s *section) add(block string) {
 	s.blocks = append(s.blocks, block)
 }
 
-func (s *section) write(template string, data any) { s.add(wrap(s.text(template, data), false)) }
+func (s *section) write(template string, data any) { s.add(wrap(s.Text(template, data), false)) }
 
-func (s *section) writeCompact(template string, data any) { s.add(compact(s.text(template, data))) }
+func (s *section) writeCompact(template string, data any) { s.add(compact(s.Text(template, data))) }
 
 // compact wraps declarations, and packs the lines of a function that would otherwise be too long.
 func compact(text string) string {
@@ -59,7 +50,8 @@ func longestBlock(text string) int {
 
 func (s *section) absorb(others ...*section) {
 	for _, other := range others {
-		s.blocks, s.err = append(s.blocks, other.blocks...), cmp.Or(s.err, other.err)
+		s.blocks = append(s.blocks, other.blocks...)
+		s.Fail(other.Err)
 		maps.Copy(s.uses, other.uses)
 	}
 }
@@ -86,11 +78,11 @@ func (h helperWriter) neededBy(wanted uses) *section {
 
 // finish puts the header before the body, and returns where the planted defects are.
 func (r *renderer) finish(body *section, doc string, imports []string) ([]byte, []tmpl.Marked, error) {
-	header := body.text("python/header", struct {
+	header := body.Text("python/header", struct {
 		Planted bool
 		Doc     string
 		Imports []string
-	}{r.planted, doc, imports})
+	}{r.Planted, doc, imports})
 	size := len(header)
 	for _, block := range body.blocks {
 		size += len(block) + 2
@@ -104,5 +96,5 @@ func (r *renderer) finish(body *section, doc string, imports []string) ([]byte, 
 		out = append(append(out, '\n'), block...)
 	}
 	content, marks := tmpl.TakeMarks(out)
-	return content, marks, body.err
+	return content, marks, body.Err
 }

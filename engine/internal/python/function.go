@@ -72,9 +72,9 @@ func (w *functionWriter) local(name string) string {
 
 // writeFunction moves the checks out of a function that is too long even when packed.
 func (r *renderer) writeFunction(out *section, f *plan.Function) {
-	text := compact(out.text("python/function", r.writerFor(f).fill(out, false)))
+	text := compact(out.Text("python/function", r.writerFor(f).fill(out, false)))
 	if longestBlock(text) > mostLines {
-		text = compact(out.text("python/function", r.writerFor(f).fill(out, true)))
+		text = compact(out.Text("python/function", r.writerFor(f).fill(out, true)))
 	}
 	out.add(text)
 }
@@ -103,13 +103,13 @@ func (w *functionWriter) fill(out *section, apart bool) *functionView {
 	if v.Defects[swallowedError] {
 		margin += indent
 	}
-	v.Body = indented(margin, strings.Join(slices.Concat(statements, w.setup, []string{out.text("python/"+f.Template(), v)}), "\n"))
+	v.Body = indented(margin, strings.Join(slices.Concat(statements, w.setup, []string{out.Text("python/"+f.Template(), v)}), "\n"))
 	return v
 }
 
 func (w *functionWriter) addQueries(v *functionView) {
 	f := w.f
-	queries := w.dialect.Queries(f, w.style())
+	queries := w.SQL.Queries(f, w.style())
 	if f.Kind == plan.CreateMany {
 		marks := slices.Repeat([]string{w.style().Placeholder}, len(queries.Main.Args))
 		queries.Main.Clauses = append(queries.Main.Clauses, call("", marks...))
@@ -139,7 +139,7 @@ func (w *functionWriter) addQueries(v *functionView) {
 }
 
 func (r *renderer) style() sqltext.Style {
-	if r.dialect.Name == plan.SQLite {
+	if r.SQL.Name == plan.SQLite {
 		return sqltext.Style{Placeholder: "?"}
 	}
 	return sqltext.Style{Placeholder: "%s"}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
@@ -131,10 +132,8 @@ func (n *names) nameTests(p *plan.Plan) {
 		table.test, table.samples = top.claim(testName("TestGeneratedTable", table.row), ""), top.claim("_"+constantName(table.row)+"_SAMPLES", "_")
 		table.seeder, table.dumper = top.claim("_seed_"+snake(table.row), "_"), top.claim("_dump_"+snake(table.row), "_")
 	}
-	for _, r := range p.Requirements {
-		if len(r.Calls) > 0 {
-			n.examples[r] = top.claim(testName("TestSpecExamples", n.functions[r.Calls[len(r.Calls)-1].Function]), "")
-		}
+	for _, e := range backend.ExamplesOf(p) {
+		n.examples[e.Requirement] = top.claim(testName("TestSpecExamples", n.functions[e.Subject]), "")
 	}
 }
 

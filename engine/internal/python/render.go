@@ -7,29 +7,21 @@ import (
 	"fmt"
 	"maps"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/plant"
 	"coding-agent/engine/internal/sqltext"
 	"coding-agent/engine/internal/tmpl"
-	"coding-agent/engine/internal/trial"
 	"coding-agent/internal/parallel"
-	"coding-agent/protocol"
 )
 
 // renderer holds what the parts of one module share. Nothing changes it once rendering starts.
 type renderer struct {
-	*plan.Plan
+	backend.Job
 	names
-	templates *tmpl.Set
-	dialect   *sqltext.Dialect
-	view      moduleView
-	model     []protocol.Table
-	position  map[string]int
-	planted   bool
-	defects   map[*plan.Function]map[string]bool
-	// suite is nil when no tests are wanted.
-	suite *trial.Suite
+	view    moduleView
+	defects map[*plan.Function]map[string]bool
 }
 
 // moduleView is what the module's own templates and the helpers' templates are given.
@@ -44,29 +36,21 @@ type moduleView struct {
 
 // unit is what one table, or no table, adds to the module and to its tests.
 type unit struct {
-	table                  *plan.Table
-	functions              []*plan.Function
+	backend.Unit
 	schema                 sqltext.TableSchema
 	classes, code, readers *section
 	samples, tests         *section
 }
 
 func newRenderer(p *plan.Plan, templates *tmpl.Set, options draft.Options) *renderer {
-	r := &renderer{Plan: p, templates: templates, dialect: sqltext.For(p.Dialect), model: p.DataModel(), position: map[string]int{}, planted: options.Profile != "clean"}
-	for i, t := range p.Tables {
-		r.position[t.Name] = i
-	}
-	r.names = chooseNames(p)
+	r := &renderer{Job: backend.New(p, templates, options), names: chooseNames(p)}
 	r.view = moduleView{
-		Dialect: r.dialect, SQLite: p.Dialect == plan.SQLite, Postgres: p.Dialect == plan.Postgres, MySQL: p.Dialect == plan.MySQL, Tables: len(p.Tables) > 0,
+		Dialect: r.SQL, SQLite: p.Dialect == plan.SQLite, Postgres: p.Dialect == plan.Postgres, MySQL: p.Dialect == plan.MySQL, Tables: len(p.Tables) > 0,
 		ForeignKeys: p.Dialect == plan.SQLite && p.HasForeignKeys(), EnvPrefix: p.EnvPrefix(),
 		Driver: map[string]string{plan.SQLite: "sqlite3", plan.Postgres: "psycopg", plan.MySQL: "PyMySQL"}[p.Dialect],
 	}
-	if r.planted {
+	if r.Planted {
 		r.defects, r.view.Secrets = plant.Choose(p.Functions, r.defectKinds(), options.Seed), plantedSecrets(p.Module)
-	}
-	if !options.NoTests {
-		r.suite = trial.New(p, r.planted)
 	}
 	return r
 }
@@ -77,7 +61,10 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	for _, f := range p.Functions {
 		r.noteLostDefaults(f)
 	}
-	units := r.units()
+	var units []*unit
+	for _, u := range r.Units() {
+		units = append(units, &unit{Unit: u})
+	}
 	if err := parallel.For(len(units), func(i int) error { return r.renderUnit(units[i]) }); err != nil {
 		return nil, err
 	}
@@ -85,9 +72,9 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	if err != nil {
 		return nil, err
 	}
-	d := &draft.Draft{DataModel: r.model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.suite != nil), Files: []draft.File{{Path: r.module + ".py", Content: content}}}
+	d := &draft.Draft{DataModel: r.Model, Requirements: p.Trace(r.functions, r.tests, r.examples, r.Suite != nil), Files: []draft.File{{Path: r.module + ".py", Content: content}}}
 	d.Defects = plant.Records(d.Files[0].Path, marks, r.defectKinds())
-	if r.suite == nil {
+	if r.Suite == nil {
 		return d, nil
 	}
 	content, err = r.renderTests(units)
@@ -97,33 +84,16 @@ func Render(p *plan.Plan, templates *tmpl.Set, options draft.Options) (*draft.Dr
 	return d, err
 }
 
-// units ends with the functions that are about no table.
-func (r *renderer) units() []*unit {
-	var units []*unit
-	byTable := map[*plan.Table]*unit{nil: {}}
-	for _, t := range r.Tables {
-		byTable[t] = &unit{table: t}
-		units = append(units, byTable[t])
-	}
-	for _, f := range r.Functions {
-		byTable[f.Table].functions = append(byTable[f.Table].functions, f)
-	}
-	return append(units, byTable[nil])
-}
-
 func (r *renderer) renderUnit(u *unit) (err error) {
 	u.classes, u.code, u.readers, u.samples, u.tests = r.newSection(), r.newSection(), r.newSection(), r.newSection(), r.newSection()
-	if u.table != nil {
+	if u.Table != nil {
 		r.writeEntity(u)
-		position := r.position[u.table.Name]
-		u.schema, err = r.dialect.Schema(r.templates, r.model[position], func(other string) bool { return r.position[other] < position })
+		u.schema, err = r.Schema(u.Table)
 	}
-	for _, f := range u.functions {
+	for _, f := range u.Functions {
 		r.writeFunction(u.code, f)
 	}
-	if r.suite != nil {
-		r.writeTests(u)
-	}
+	r.writeTests(u)
 	return err
 }
 
@@ -159,7 +129,7 @@ func (r *renderer) moduleDoc() string {
 	if len(r.Tables) == 0 {
 		return docstring("", fmt.Sprintf("Implements the spec “%s”.", title))
 	}
-	return docstring("", fmt.Sprintf("Stores the data of “%s” in %s.", title, r.dialect.Product),
+	return docstring("", fmt.Sprintf("Stores the data of “%s” in %s.", title, r.SQL.Product),
 		"Each function takes a cursor from "+r.view.Driver+". None of them commits: call commit() on the connection, or use transaction().")
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"coding-agent/engine/internal/backend"
 	"coding-agent/engine/internal/describe"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/internal/pysource"
@@ -34,7 +35,7 @@ func (r *renderer) renderTests(units []*unit) ([]byte, error) {
 
 func (r *renderer) finishTests(tests *section, doc string) ([]byte, error) {
 	if len(tests.blocks) == 0 {
-		return nil, tests.err
+		return nil, tests.Err
 	}
 	all := r.newSection()
 	all.write("python/test/case", r.view)
@@ -47,31 +48,23 @@ func (r *renderer) finishTests(tests *section, doc string) ([]byte, error) {
 }
 
 func (r *renderer) writeTests(u *unit) {
-	if u.table != nil {
-		r.writeSamples(u)
-	}
-	for _, f := range u.functions {
-		switch f.Kind {
-		case plan.Stub:
-		case plan.LoadConfig:
-			u.tests.write("python/test/load_config", struct {
-				Name, Doc, Call, EnvPrefix string
-				Swallows                   bool
-			}{r.tests[f], r.testDoc(f), r.callOf(f, []string{"path"}), r.EnvPrefix(), r.defects[f][swallowedError]})
-		default:
-			r.writeCase(u.tests, f)
-		}
-	}
+	backend.TestPrinter[*unit]{Samples: r.writeSamples, LoadConfig: r.writeConfigTest, Case: r.writeCase}.Print(u, r.Suite, u.Unit)
+}
+
+func (r *renderer) writeConfigTest(u *unit, f *plan.Function) {
+	u.tests.write("python/test/load_config", struct {
+		Name, Doc, Call, EnvPrefix string
+		Swallows                   bool
+	}{r.tests[f], r.testDoc(f), r.callOf(f, []string{"path"}), r.EnvPrefix(), r.defects[f][swallowedError]})
 }
 
 func (r *renderer) testDoc(f *plan.Function) string {
 	return docstring(indent, "Tests "+r.functions[f]+".")
 }
 
-// writeSamples prints a table's sample rows, the means to store and read them, and a test of that round trip.
-func (r *renderer) writeSamples(u *unit) {
-	t, n := u.table, r.tables[u.table]
-	insert, dump := r.dialect.Queries(trial.Seeder(t), r.style()).Main, r.dialect.Queries(trial.Dump(t), r.style()).Main
+func (r *renderer) writeSamples(u *unit, t *plan.Table) {
+	n := r.tables[t]
+	insert, dump := r.SQL.Queries(trial.Seeder(t), r.style()).Main, r.SQL.Queries(trial.Dump(t), r.style()).Main
 	var args, rows []string
 	for _, arg := range insert.Args {
 		value := "row." + r.fields[arg.Column]
@@ -82,7 +75,7 @@ func (r *renderer) writeSamples(u *unit) {
 		}
 		args = append(args, value)
 	}
-	for _, row := range r.suite.Samples[t] {
+	for _, row := range r.Suite.Samples[t] {
 		rows = append(rows, r.construct(n.row, t.Columns, row, nil))
 	}
 	u.samples.writeCompact("python/test/samples", struct {
@@ -90,8 +83,8 @@ func (r *renderer) writeSamples(u *unit) {
 		Rows                                         []string
 		Insert                                       queryView
 	}{n.row, n.samples, n.seeder, n.dumper, n.reader, quote(strings.Join(dump.Clauses, " ")), rows, queryView{quote(strings.Join(insert.Clauses, " ")), list(args)}})
-	statements := append(r.seedCalls(r.suite.SeedsOf(t)), "store.create_schema(cursor)  # a second call keeps the rows",
-		call("self.check", call(n.dumper, "cursor"), r.datum(r.suite.InKeyOrder(t), plan.Type{Name: plan.Row, Table: t, List: true})))
+	statements := append(r.seedCalls(r.Suite.SeedsOf(t)), "store.create_schema(cursor)  # a second call keeps the rows",
+		call("self.check", call(n.dumper, "cursor"), r.datum(r.Suite.InKeyOrder(t), plan.Type{Name: plan.Row, Table: t, List: true})))
 	writeClass(u.tests, classView{Name: n.test, Doc: docstring(indent, "Tests that the table "+t.Name+" gives back what it was given."), Store: true}, statements)
 }
 
@@ -105,8 +98,8 @@ func (r *renderer) seedCalls(seeds []trial.Seed) []string {
 	return calls
 }
 
-func (r *renderer) writeCase(out *section, f *plan.Function) {
-	c, t := r.suite.Case(f), f.Table
+func (r *renderer) writeCase(u *unit, f *plan.Function, c trial.Case) {
+	t := f.Table
 	view := classView{Name: r.tests[f], Doc: r.testDoc(f), Store: true}
 	statements := append(r.seedCalls(c.Seeds), r.assertions(c.Calls)...)
 	if f.Writes() {
@@ -115,7 +108,7 @@ func (r *renderer) writeCase(out *section, f *plan.Function) {
 			made := map[*plan.Column]string{}
 			for _, cell := range c.Made {
 				if cell.Row == i {
-					made[cell.Column] = fmt.Sprintf("_unchecked(_Made(%s[%d].%s))", r.tables[t].samples, min(i, len(r.suite.Samples[t])-1), r.fields[cell.Column])
+					made[cell.Column] = fmt.Sprintf("_unchecked(_Made(%s[%d].%s))", r.tables[t].samples, r.SampleFor(t, cell), r.fields[cell.Column])
 				}
 			}
 			rows[i] = r.row(t, row, made)
@@ -123,17 +116,13 @@ func (r *renderer) writeCase(out *section, f *plan.Function) {
 		view.After = strings.TrimSuffix(wrap(indent+"after: ClassVar[list[Any]] = "+list(rows), false), "\n")
 		statements = append(statements, call("self.check", call(r.tables[t].dumper, "cursor"), "self.after"))
 	}
-	writeClass(out, view, statements)
+	writeClass(u.tests, view, statements)
 }
 
 func (r *renderer) writeExamples(out *section) {
-	for _, requirement := range r.Requirements {
-		if len(requirement.Calls) > 0 {
-			writeClass(out, classView{
-				Name: r.examples[requirement], Doc: docstring(indent, "Runs the spec's examples.", describe.Requirement(requirement)), Examples: true,
-				Store: slices.ContainsFunc(requirement.Calls, func(c plan.Call) bool { return c.Function.UsesStore }),
-			}, r.assertions(requirement.Calls))
-		}
+	for _, e := range backend.ExamplesOf(r.Plan) {
+		doc := docstring(indent, "Runs the spec's examples.", describe.Requirement(e.Requirement))
+		writeClass(out, classView{Name: r.examples[e.Requirement], Doc: doc, Examples: true, Store: e.UsesStore}, r.assertions(e.Calls))
 	}
 }
 
@@ -155,7 +144,7 @@ func writeClass(out *section, view classView, statements []string) {
 	for i, part := range view.Parts {
 		view.Parts[i] = strings.TrimSuffix(part, "\n")
 	}
-	out.add(out.text("python/test/class", view))
+	out.add(out.Text("python/test/class", view))
 }
 
 func (r *renderer) assertions(calls []plan.Call) []string {
@@ -199,63 +188,4 @@ func (r *renderer) callOf(f *plan.Function, args []string) string {
 		}
 	}
 	return call("store."+r.functions[f], all...)
-}
-
-// datum spells a value of any type, or one that is not of its type, for a test of a rule.
-func (r *renderer) datum(d plan.Datum, t plan.Type) string {
-	switch {
-	case d.Null:
-		return "None"
-	case t.List:
-		t.List = false
-		items := make([]string, len(d.Items))
-		for i, item := range d.Items {
-			items[i] = r.datum(item, t)
-		}
-		return list(items)
-	case t.Name == plan.Key:
-		return r.construct(r.tables[t.Table].key, t.Table.Key, d.Items, nil)
-	case t.Name == plan.Row:
-		return r.row(t.Table, d.Items, nil)
-	}
-	_, valid := plan.Canonical(t, d.Text)
-	switch {
-	case !valid && t.Name == plan.JSON:
-		return "object()"
-	case !valid:
-		return call("_unchecked", quote(d.Text))
-	case r.enums[t.Column].name != "" && !slices.Contains(t.Column.Values, d.Text):
-		return call("_unchecked", plainLiteral(t.Name, d.Text))
-	}
-	return r.literal(t, d.Text, "store.")
-}
-
-func (r *renderer) row(t *plan.Table, values []plan.Datum, made map[*plan.Column]string) string {
-	if r.suite != nil && len(made) == 0 {
-		if i := slices.IndexFunc(r.suite.Samples[t], trial.Row(values).Equal); i >= 0 {
-			return fmt.Sprintf("%s[%d]", r.tables[t].samples, i)
-		}
-	}
-	return r.construct(r.tables[t].row, t.Columns, values, made)
-}
-
-// construct gives an example's row the zero of each field that it leaves out and that has no default.
-func (r *renderer) construct(class string, columns []*plan.Column, values []plan.Datum, made map[*plan.Column]string) string {
-	var fields []string
-	for i, c := range columns {
-		value := made[c]
-		switch {
-		case value != "":
-		case values[i].Null && !c.Nullable && r.initialValue(c) != nil:
-			continue
-		case values[i].Null && !c.Nullable:
-			value = call("_unchecked", plainLiteral(c.Type, zeroText(c.Type)))
-		case looksSecret(r.fields[c]) && !values[i].Null:
-			value = call("_unchecked", r.datum(values[i], plan.TypeOf(c)))
-		default:
-			value = r.datum(values[i], plan.TypeOf(c))
-		}
-		fields = append(fields, r.fields[c]+"="+value)
-	}
-	return call("store."+class, fields...)
 }

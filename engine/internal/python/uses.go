@@ -40,19 +40,9 @@ func importOf(name string) *pysource.Imported {
 
 // The helpers are the templates of private declarations that are printed only where something uses them.
 var (
-	moduleHelpers = helpersIn("python/helpers")
-	testHelpers   = helpersIn("python/test/helpers")
+	moduleHelpers = sync.OnceValue(func() map[string]string { return tmpl.Helpers("_", "python/helpers") })
+	testHelpers   = sync.OnceValue(func() map[string]string { return tmpl.Helpers("_", "python/test/helpers") })
 )
-
-func helpersIn(folder string) func() map[string]string {
-	return sync.OnceValue(func() map[string]string {
-		byName := map[string]string{}
-		for _, name := range tmpl.Names(folder) {
-			byName["_"+name] = folder + "/" + name
-		}
-		return byName
-	})
-}
 
 // uses is the set of imports and helpers that some code names.
 type uses map[string]bool

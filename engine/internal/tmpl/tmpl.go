@@ -81,14 +81,24 @@ func nearest(file string) string {
 // Customised reports whether any template is the user's, whose output may need formatting.
 func (s *Set) Customised() bool { return len(s.overrides) > 0 }
 
-// Names returns the names of the templates in one folder, without the folder.
-func Names(folder string) []string {
-	entries, _ := templates.FS.ReadDir(folder) // a missing folder has no names
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(entry.Name(), extension)
+// Exists reports whether there is a built-in template of that name.
+func Exists(name string) bool {
+	_, err := fs.Stat(templates.FS, name+extension)
+	return err == nil
+}
+
+// Helpers finds the templates of the declarations that are printed only where something
+// uses them. Each goes by the name that it declares: the prefix, and then its file's name.
+func Helpers(prefix string, folders ...string) map[string]string {
+	byName := map[string]string{}
+	for _, folder := range folders {
+		entries, _ := templates.FS.ReadDir(folder) // a missing folder has none
+		for _, entry := range entries {
+			name := strings.TrimSuffix(entry.Name(), extension)
+			byName[prefix+name] = folder + "/" + name
+		}
 	}
-	return names
+	return byName
 }
 
 // Execute appends the output of the named template, such as "go/get", to out.

@@ -1,0 +1,67 @@
+package backend
+
+import (
+	"slices"
+
+	"coding-agent/engine/internal/plan"
+	"coding-agent/engine/internal/trial"
+)
+
+// TestPrinter prints each kind of test into a T.
+type TestPrinter[T any] struct {
+	// Samples prints a table's sample rows, the means to store and read them, and a test of that round trip.
+	Samples    func(T, *plan.Table)
+	LoadConfig func(T, *plan.Function)
+	Case       func(T, *plan.Function, trial.Case)
+}
+
+// Print prints the tests of a unit, if any are wanted. A stub has none.
+func (p TestPrinter[T]) Print(out T, suite *trial.Suite, u Unit) {
+	if suite == nil {
+		return
+	}
+	if u.Table != nil {
+		p.Samples(out, u.Table)
+	}
+	for _, f := range u.Functions {
+		switch f.Kind {
+		case plan.Stub:
+		case plan.LoadConfig:
+			p.LoadConfig(out, f)
+		default:
+			p.Case(out, f, suite.Case(f))
+		}
+	}
+}
+
+// Examples is the test that runs one requirement's examples.
+type Examples struct {
+	*plan.Requirement
+	// Subject is the function that the test is named after. The calls before its own set the scene.
+	Subject   *plan.Function
+	UsesStore bool
+}
+
+// ExamplesOf returns a test for each requirement that has examples.
+func ExamplesOf(p *plan.Plan) (tests []Examples) {
+	for _, r := range p.Requirements {
+		if len(r.Calls) > 0 {
+			usesStore := slices.ContainsFunc(r.Calls, func(c plan.Call) bool { return c.Function.UsesStore })
+			tests = append(tests, Examples{r, r.Calls[len(r.Calls)-1].Function, usesStore})
+		}
+	}
+	return tests
+}
+
+// SampleIndex returns which of the table's samples the row is, or -1.
+func (j *Job) SampleIndex(t *plan.Table, row trial.Row) int {
+	if j.Suite == nil {
+		return -1
+	}
+	return slices.IndexFunc(j.Suite.Samples[t], row.Equal)
+}
+
+// SampleFor returns the sample whose value stands in for one that the database makes.
+func (j *Job) SampleFor(t *plan.Table, made trial.Cell) int {
+	return min(made.Row, len(j.Suite.Samples[t])-1)
+}
