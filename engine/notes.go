@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 )
 
@@ -19,7 +20,7 @@ func (r *run) notesWith(drafted []protocol.Note) []protocol.Note {
 	notes := []protocol.Note{}
 	if r.spec.ModuleGenerated && r.Options.Module == "" {
 		notes = append(notes, protocol.Note{
-			Kind: protocol.Decision, Subject: "module name",
+			Kind: protocol.Decision, Subject: about.ModuleName,
 			Message: fmt.Sprintf("The spec names no module, so it is called %s.", r.spec.Module),
 			Hint:    fmt.Sprintf("Add a section \"## Module\" that holds `%s`, or another name.", r.spec.Module),
 			File:    r.Sources[0].Name, Line: 1,

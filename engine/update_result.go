@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/protocol"
@@ -227,7 +228,7 @@ func leftDefectsNote(defects []protocol.Defect) protocol.Note {
 		places[i] = fmt.Sprintf("%s in %s (%s:%d)", d.Kind, d.Symbol, d.File, d.Line)
 	}
 	return protocol.Note{
-		Kind: protocol.Limitation, Subject: "planted defects", Hint: "Mend those lines, or replace each declaration with update --take SYMBOL.",
+		Kind: protocol.Limitation, Subject: about.PlantedDefects, Hint: "Mend those lines, or replace each declaration with update --take SYMBOL.",
 		Message: "Planted defects are left in code that you edited or use: " + strings.Join(places, ", ") + ".",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
@@ -55,7 +56,7 @@ func (t *topic) offerOne(take func(value string), values ...string) {
 	t.offer(nil, values, func(c choice) { take(c.value) })
 }
 
-func (t *topic) offerForEntity(aspect string, e *spec.Entity, table *plan.Table) {
+func (t *topic) offerForEntity(aspect about.Aspect, e *spec.Entity, table *plan.Table) {
 	fields := func(wanted func(*plan.Column, *spec.Field) bool) (names []string) {
 		for _, c := range table.Columns {
 			if f := fieldOf(e, c.Field); f != nil && wanted(c, f) {
@@ -65,11 +66,11 @@ func (t *topic) offerForEntity(aspect string, e *spec.Entity, table *plan.Table)
 		return names
 	}
 	switch aspect {
-	case "types":
+	case about.Types:
 		t.offer(fields(func(_ *plan.Column, f *spec.Field) bool { return f.Type == "" }), types, func(c choice) { setType(fieldOf(e, c.name), c.value) })
-	case "key":
+	case about.Key:
 		t.offerKey(e, fields(func(c *plan.Column, _ *spec.Field) bool { return c.Type != plan.JSON }), table.Key[0])
-	case "links":
+	case about.Links:
 		names := fields(func(c *plan.Column, _ *spec.Field) bool { return c.Link != nil && c.References == nil })
 		t.offer(names, []string{"enforce", string(spec.Cascade), string(spec.SetNull), "unenforced"}, func(c choice) {
 			link := table.Columns[slices.IndexFunc(table.Columns, func(col *plan.Column) bool { return col.Field == c.name })].Link
@@ -107,15 +108,15 @@ func (t *topic) offerKey(e *spec.Entity, fields []string, taken *plan.Column) {
 	}
 }
 
-func (x *index) offerForField(t *topic, aspect string, e *spec.Entity, name string) {
+func (x *index) offerForField(t *topic, aspect about.Aspect, e *spec.Entity, name string) {
 	// The field is looked up late, since an answer about the key can move it.
 	field := func() *spec.Field { return fieldOf(e, name) }
 	switch {
-	case aspect == "type":
+	case aspect == about.Type:
 		t.offerOne(func(v string) { setType(field(), v) }, types...)
-	case aspect == "nullable":
+	case aspect == about.Nullable:
 		t.offerOne(func(v string) { field().Nullable, field().Required = v == "nullable", v == "required" }, "nullable", "required")
-	case aspect == "values" && t.Kind == protocol.Question:
+	case aspect == about.Values && t.Kind == protocol.Question:
 		t.form = "two or more values, with commas"
 		t.check = func(value string) string {
 			if values := splitList(value); len(values) > 1 {
@@ -128,7 +129,7 @@ func (x *index) offerForField(t *topic, aspect string, e *spec.Entity, name stri
 				field().Enum = append(field().Enum, spec.EnumValue{Value: value})
 			}
 		}
-	case aspect == "reference" && field().References != nil:
+	case aspect == about.Reference && field().References != nil:
 		x.offerTargets(t, field)
 	}
 }

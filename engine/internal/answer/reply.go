@@ -11,6 +11,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/protocol"
 )
@@ -156,10 +157,10 @@ func (t *topic) namesIn(part string) (names []string, value string) {
 			return []string{bare(name)}, bare(value)
 		}
 	}
-	if name, value := cutLast(part); t.check(part) == "" && t.stub == nil && find(t.names, name) != "" {
-		return []string{name}, value
+	if at := strings.LastIndexByte(part, ' '); at > 0 && t.check(part) == "" && t.stub == nil && find(t.names, part[:at]) != "" {
+		return []string{part[:at]}, part[at+1:]
 	}
-	if t.Choices != nil && (len(t.Choices.For) == 1 || strings.HasSuffix(t.Subject, " links")) {
+	if t.Choices != nil && (len(t.Choices.For) == 1 || strings.HasSuffix(t.Subject, about.Links.Of(""))) {
 		names = t.Choices.For
 	}
 	return names, part

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -83,7 +84,7 @@ func (x *index) topicOf(note protocol.Note) *topic {
 		t.items = []item{{note.Subject, markOf(string(note.Kind), withoutPositions(note.Subject), withoutPositions(note.Message))}}
 	}
 	switch {
-	case note.Subject == "planted defects", note.Subject == x.plan.Module && strings.Contains(note.Hint, "--profile clean"):
+	case note.Subject == about.PlantedDefects, note.Subject == x.plan.Module && strings.Contains(note.Hint, "--profile clean"):
 		t.refusal = "planted defects cannot be accepted; use --profile clean"
 	case strings.HasPrefix(note.ID, migrationID) && note.Line == 0:
 		t.refusal = settledInItsFile
@@ -93,17 +94,17 @@ func (x *index) topicOf(note protocol.Note) *topic {
 
 func (x *index) choicesFor(note protocol.Note) *topic {
 	t := &topic{Note: note}
-	owner, aspect := cutLast(note.Subject)
+	owner, aspect := about.Split(note.Subject)
 	entityName, fieldName, _ := strings.Cut(owner, ".")
 	entity, table := x.entities[entityName], x.tables[entityName]
 	switch f := x.functions[note.Subject]; {
 	case f != nil && note.Kind != protocol.Limitation && (f.Kind == plan.Stub) == (note.Kind == protocol.Question):
 		x.offerMeanings(t, f)
-	case note.Subject == "storage":
+	case note.Subject == about.Storage:
 		t.offerOne(func(v string) { x.spec.Storage.Text = v }, plan.SQLite, plan.Postgres, plan.MySQL)
-	case note.Subject == "module name":
+	case note.Subject == about.ModuleName:
 		x.offerModule(t)
-	case note.Subject == "unmapped requirements":
+	case note.Subject == about.Unmapped:
 		t.listsRequirements, t.Choices = true, &protocol.Choices{Values: []string{elsewhere}}
 		for _, r := range x.unmapped() {
 			t.Choices.For = append(t.Choices.For, r.ID)
@@ -115,11 +116,6 @@ func (x *index) choicesFor(note protocol.Note) *topic {
 		x.offerForField(t, aspect, entity, fieldName)
 	}
 	return t
-}
-
-func cutLast(subject string) (owner, aspect string) {
-	at := strings.LastIndexByte(subject, ' ')
-	return subject[:max(at, 0)], subject[at+1:]
 }
 
 func fieldOf(e *spec.Entity, name string) *spec.Field {
@@ -141,22 +137,22 @@ func (x *index) itemsOf(t *topic) (items []item) {
 	add := func(name string, facts ...string) {
 		items = append(items, item{name, markOf(append(facts, t.Subject)...)})
 	}
-	entityName, aspect := cutLast(t.Subject)
+	entityName, aspect := about.Split(t.Subject)
 	switch table, entity := x.tables[entityName], x.entities[entityName]; {
-	case t.Subject == "endpoints":
+	case t.Subject == about.Endpoints:
 		for _, r := range x.plan.Requirements {
 			if r.Endpoint != nil && r.Function == "" && r.Status != protocol.Unmapped {
 				add(r.ID, r.Endpoint.Method, r.Endpoint.Path)
 			}
 		}
 	case table == nil || entity == nil:
-	case aspect == "rules":
+	case aspect == about.Rules:
 		for _, rule := range entity.Rules {
 			add("“"+shorten(rule.Text)+"”", rule.Text)
 		}
-	case aspect == "types" || aspect == "links":
+	case aspect == about.Types || aspect == about.Links:
 		for _, c := range table.Columns {
-			if slices.Contains(t.names, c.Field) && aspect == "types" {
+			if slices.Contains(t.names, c.Field) && aspect == about.Types {
 				add(c.Field, c.Field, c.Type)
 			} else if slices.Contains(t.names, c.Field) {
 				add(c.Field, c.Field, c.Link.Table.Entity)
@@ -177,7 +173,7 @@ func (x *index) requirementsOf(t *topic) []*plan.Requirement {
 		return nil
 	}
 	// The message opens with the id, which the subject is not where the id is generated.
-	id, _, isPartial := strings.Cut(t.Message, " is only partly met")
+	id, _, isPartial := strings.Cut(t.Message, about.PartlyMet)
 	if r := x.requirements[strings.ToLower(id)]; r != nil && isPartial {
 		return []*plan.Requirement{r}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 	"coding-agent/spec"
 )
@@ -60,7 +61,7 @@ func (p *planner) applyEnum(c *Column) {
 		if c.Type == Enum {
 			c.Type = String
 			if c.Link == nil {
-				p.Note(protocol.Question, c.subject()+" values", c.Pos, fmt.Sprintf("%s is an enum with no values, so any text is accepted.", c.subject()), "List them, as in `enum(free, out)`.")
+				p.Note(protocol.Question, about.Values.Of(c.subject()), c.Pos, fmt.Sprintf("%s is an enum with no values, so any text is accepted.", c.subject()), "List them, as in `enum(free, out)`.")
 			}
 		}
 		return

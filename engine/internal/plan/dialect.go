@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 )
 
@@ -66,7 +67,7 @@ func (p *planner) chooseDialect(option string) {
 	case len(named) > 0:
 		p.Dialect = named[0]
 		if len(named) > 1 {
-			p.Note(protocol.Decision, "storage", storage.Pos, fmt.Sprintf("The storage names %s; the SQL is for the first.", List(named, "and")), hint)
+			p.Note(protocol.Decision, about.Storage, storage.Pos, fmt.Sprintf("The storage names %s; the SQL is for the first.", List(named, "and")), hint)
 		}
 	default:
 		p.Dialect = SQLite
@@ -74,9 +75,9 @@ func (p *planner) chooseDialect(option string) {
 			return
 		}
 		if storage.Text == "" {
-			p.Note(protocol.Decision, "storage", p.spec.Entities[0].Pos, "The spec names no storage, so the SQL is for SQLite.", hint)
+			p.Note(protocol.Decision, about.Storage, p.spec.Entities[0].Pos, "The spec names no storage, so the SQL is for SQLite.", hint)
 		} else {
-			p.Note(protocol.Limitation, "storage", storage.Pos, fmt.Sprintf("The storage %s is not supported, so the SQL is for SQLite.", quote(storage.Text)), hint)
+			p.Note(protocol.Limitation, about.Storage, storage.Pos, fmt.Sprintf("The storage %s is not supported, so the SQL is for SQLite.", quote(storage.Text)), hint)
 		}
 	}
 }

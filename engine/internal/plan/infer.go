@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -76,7 +77,7 @@ func (p *planner) inferTypes(t *Table, inSignatures map[*Column]string) {
 		}
 		c.Type = inferType(c, inSignatures)
 		if raw := c.source.RawType; raw != "" && c.Link == nil && !isNumberType(raw) {
-			p.Note(protocol.Question, c.subject()+" type", c.Pos, fmt.Sprintf("The type %s of %s is not understood; it is stored as %s.", quote(raw), c.subject(), c.Type),
+			p.Note(protocol.Question, about.Type.Of(c.subject()), c.Pos, fmt.Sprintf("The type %s of %s is not understood; it is stored as %s.", quote(raw), c.subject(), c.Type),
 				"Write one of string, int, float, decimal, bool, time, date, uuid, json or bytes.")
 			continue
 		}
@@ -85,7 +86,7 @@ func (p *planner) inferTypes(t *Table, inSignatures map[*Column]string) {
 		}
 	}
 	if len(inferred) > 0 {
-		p.Note(protocol.Decision, t.Entity+" types", t.Pos, fmt.Sprintf("The types of %s are inferred: %s.", t.Entity, List(inferred, "and")),
+		p.Note(protocol.Decision, about.Types.Of(t.Entity), t.Pos, fmt.Sprintf("The types of %s are inferred: %s.", t.Entity, List(inferred, "and")),
 			"State a type after a field's name, as in `age: int`.")
 	}
 }
@@ -135,15 +136,15 @@ func isNumberType(raw string) bool {
 // findSecrets marks password-like columns, and asks about those that do not hold a hash.
 func (p *planner) findSecrets(t *Table) {
 	const (
-		secrets   vocabulary = " password passwd pwd passphrase passcode secret token apikey salt credential credentials otp "
-		keyKinds  vocabulary = " api private access secret signing encryption "
-		about     vocabulary = " type name hint url id count prefix algorithm policy kind symbol question "
-		protected vocabulary = " hash hashed digest encrypted cipher salt enc "
+		secrets    vocabulary = " password passwd pwd passphrase passcode secret token apikey salt credential credentials otp "
+		keyKinds   vocabulary = " api private access secret signing encryption "
+		describing vocabulary = " type name hint url id count prefix algorithm policy kind symbol question "
+		protected  vocabulary = " hash hashed digest encrypted cipher salt enc "
 	)
 	for _, c := range t.Columns {
 		isKey := len(c.terms) > 1 && slices.Contains(c.terms, "key") && keyKinds.hasAny(c.terms)
 		named := secrets.hasAny(c.terms) || isKey || last(c.terms) == "passwordhash"
-		c.Secret = c.is(String, Bytes, UUID, JSON) && named && !about.has(last(c.terms))
+		c.Secret = c.is(String, Bytes, UUID, JSON) && named && !describing.has(last(c.terms))
 		if c.Secret && !protected.hasAny(c.terms) && last(c.terms) != "passwordhash" {
 			p.Note(protocol.Question, c.subject()+" secret", c.Pos, fmt.Sprintf("%s would be stored as given: nothing hashes or encrypts it.", c.subject()),
 				fmt.Sprintf("Name it `%s_hash`, and hash it before the call.", c.Name))

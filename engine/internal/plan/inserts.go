@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 )
 
@@ -157,5 +158,5 @@ func (c *Column) mayBecomeNullable() bool {
 
 func (p *planner) makeNullable(c *Column, reason string) {
 	c.Nullable, c.Required = true, false
-	p.Note(protocol.Decision, c.subject()+" nullable", c.Pos, fmt.Sprintf("%s may be null, since %s.", c.subject(), reason), fmt.Sprintf("Mark it `%s?` to agree, or `required`.", c.Field))
+	p.Note(protocol.Decision, about.Nullable.Of(c.subject()), c.Pos, fmt.Sprintf("%s may be null, since %s.", c.subject(), reason), fmt.Sprintf("Mark it `%s?` to agree, or `required`.", c.Field))
 }

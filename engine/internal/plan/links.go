@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -132,7 +133,7 @@ func (c *Column) enforce(onDelete spec.Action) {
 
 func (p *planner) askAboutLink(c *Column, reason string) {
 	c.Link, c.References = nil, nil
-	p.Note(protocol.Question, c.subject()+" reference", c.Pos, fmt.Sprintf("The reference in %s is not enforced: %s.", c.subject(), reason),
+	p.Note(protocol.Question, about.Reference.Of(c.subject()), c.Pos, fmt.Sprintf("The reference in %s is not enforced: %s.", c.subject(), reason),
 		"Define the table, and name its key as in `references docks(id)`.")
 }
 
@@ -192,7 +193,7 @@ func (p *planner) enforceLinks() {
 			}
 		}
 		if len(unenforced) > 0 {
-			p.Note(protocol.Decision, t.Entity+" links", t.Pos, fmt.Sprintf("By their names, fields of %s refer to other tables (%s). They are indexed and can be followed, but no foreign key is enforced.", t.Entity, List(unenforced, "and")),
+			p.Note(protocol.Decision, about.Links.Of(t.Entity), t.Pos, fmt.Sprintf("By their names, fields of %s refer to other tables (%s). They are indexed and can be followed, but no foreign key is enforced.", t.Entity, List(unenforced, "and")),
 				"Mark a field `FK`, or write `references docks(id)`, to enforce it.")
 		}
 		t.joins = t.joins || t.onlyPairs()

@@ -5,10 +5,10 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -100,7 +100,7 @@ func (p *planner) fallShort(r *Requirement, missing, hint string) {
 		return
 	}
 	r.Status = protocol.Partial
-	p.Note(protocol.Limitation, r.subject(), r.Pos, fmt.Sprintf("%s is only partly met: %s.", r.ID, missing), hint)
+	p.Note(protocol.Limitation, r.subject(), r.Pos, r.ID+about.PartlyMet+": "+missing+".", hint)
 }
 
 // subject names the requirement in notes. A generated id would change when another is inserted above.

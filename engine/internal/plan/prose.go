@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 )
 
@@ -48,11 +49,11 @@ func (p *planner) planProse() {
 		return someOf(mapSlice(rs, func(r *Requirement) string { return r.ID }))
 	}
 	if len(unmapped) > 0 {
-		p.Note(protocol.Limitation, "unmapped requirements", unmapped[0].Pos, fmt.Sprintf("No code is made for %s: no operation on an entity is stated beyond doubt.", ids(unmapped)),
+		p.Note(protocol.Limitation, about.Unmapped, unmapped[0].Pos, fmt.Sprintf("No code is made for %s: no operation on an entity is stated beyond doubt.", ids(unmapped)),
 			"Add a signature in backticks to each that this package should meet, such as `archive_boat(id)`.")
 	}
 	if len(routed) > 0 {
-		p.Note(protocol.Limitation, "endpoints", routed[0].Pos, fmt.Sprintf("For the endpoints %s, the data functions are made, but no HTTP handler.", ids(routed)),
+		p.Note(protocol.Limitation, about.Endpoints, routed[0].Pos, fmt.Sprintf("For the endpoints %s, the data functions are made, but no HTTP handler.", ids(routed)),
 			"Call the functions from your own handlers.")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/protocol"
 	"coding-agent/spec"
 )
@@ -58,7 +59,7 @@ func (p *planner) reportUnenforcedRules() {
 			func(rule openRule) bool { return !p.softDeletes(rule.terms, []*Table{t}) })
 		if len(rules) > 0 {
 			open[t] = append(open[t], rules...)
-			p.Note(protocol.Limitation, t.Entity+" rules", rules[0].Pos, fmt.Sprintf("Nothing enforces these rules of %s: %s.", t.Entity, someOf(mapSlice(rules, func(rule openRule) string { return quote(rule.Text) }))), hint)
+			p.Note(protocol.Limitation, about.Rules.Of(t.Entity), rules[0].Pos, fmt.Sprintf("Nothing enforces these rules of %s: %s.", t.Entity, someOf(mapSlice(rules, func(rule openRule) string { return quote(rule.Text) }))), hint)
 		}
 	}
 	for _, r := range p.Requirements {

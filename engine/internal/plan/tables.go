@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/about"
 	"coding-agent/internal/words"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -145,10 +146,10 @@ func (p *planner) inferKey(t *Table) {
 		added := &spec.Field{Name: taken.claim("id"), Type: spec.Int, PrimaryKey: true, Generated: true, Pos: t.Pos}
 		t.Key = []*Column{t.newColumn(added, nameSet{})}
 		t.Columns = slices.Insert(t.Columns, 0, t.Key[0])
-		p.Note(protocol.Decision, t.Entity+" key", t.Pos, fmt.Sprintf("%s has no key, so it gets %s, numbered by the database.", t.Entity, added.Name), hint)
+		p.Note(protocol.Decision, about.Key.Of(t.Entity), t.Pos, fmt.Sprintf("%s has no key, so it gets %s, numbered by the database.", t.Entity, added.Name), hint)
 		return
 	}
-	p.Note(protocol.Decision, t.Entity+" key", t.Pos, fmt.Sprintf("The key of %s is taken to be %s.", t.Entity, List(fieldNames(t.Key), "and")), hint)
+	p.Note(protocol.Decision, about.Key.Of(t.Entity), t.Pos, fmt.Sprintf("The key of %s is taken to be %s.", t.Entity, List(fieldNames(t.Key), "and")), hint)
 }
 
 func (p *planner) addStatedIndexes(t *Table) {
