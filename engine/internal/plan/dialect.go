@@ -32,7 +32,6 @@ func dialectNamed(term string) string {
 
 // dialectsIn returns the dialects that the text names, and does not rule out, in order.
 func dialectsIn(text string) []string {
-	const negations vocabulary = " not no never without "
 	var found []string
 	terms := termsOf(text)
 	for i := 0; i < len(terms); i++ {

@@ -5,12 +5,6 @@ import (
 	"slices"
 )
 
-// conditions are the words with which prose restricts an operation.
-const conditions vocabulary = " only unless if when except excluding exclude without provided otherwise never cannot not until "
-
-// grammar holds the words that say nothing of which rows or values are meant.
-const grammar vocabulary = " , a an the all any each every one single its it their this that these those of for to in into from on at by with and or as is are be been s given new existing specific specified individual record records row rows table database store system user users id ids key primary details return returns returned returning result value values list "
-
 // compareWithProse marks a derived function as partial where its requirement's
 // words ask for something that its signature does not.
 func (p *planner) compareWithProse(r *Requirement, f *Function) {
@@ -81,17 +75,6 @@ func (d *doubter) selects() bool {
 
 // unmet reports whether the function does nothing about the word at i.
 func (d *doubter) unmet(i int) bool {
-	const (
-		effects vocabulary = " send sends sent notify notifies hashed hashing encrypt encrypts encrypted cached emit trim trimmed lowercase lowercased normalise normalize normalised normalized also automatically locking optimistic "
-		// These are nouns too, so they count only where a verb would stand.
-		maybeEffects vocabulary = " hash hashes log logs audit cache publish email "
-		beforeVerbs  vocabulary = " and then must should "
-		arithmetic   vocabulary = " toggle toggles flip increment increments decrement increase increases decrease decreases deduct subtract raise reduce append "
-		sorting      vocabulary = " sorted sort ordered newest oldest latest earliest alphabetical alphabetically ascending descending desc asc recent highest lowest cheapest "
-		comparing    vocabulary = " than before after above below under between within since ago "
-		matching     vocabulary = " fuzzy substring containing contains prefix suffix "
-		musts        vocabulary = " reject rejects refuse refuses validate validates validated unique duplicate duplicates fail fails most least "
-	)
 	f, term := d.f, d.terms[i]
 	switch {
 	case f.Table == nil:
@@ -112,11 +95,11 @@ func (d *doubter) unmet(i int) bool {
 		return !d.compares() && (!f.Inserts() && !f.ByKey || term == "than" || term == "between" || d.strict)
 	case matching.has(term):
 		return !f.Inserts() && !d.tested(func(c Condition) bool { return c.Op.Matches() })
-	case term == "paged" || term == "paginated" || term == "pagination" || term == "paging":
+	case paging.has(term):
 		return f.Limit == nil && d.at(i-1) != "without"
-	case term == "soft" || term == "logical" || term == "logically":
+	case softly.has(term):
 		return f.Kind == Delete && len(f.Set) == 0
-	case term == "hard" || term == "permanently" || term == "permanent" || term == "physically":
+	case forGood.has(term):
 		return f.Kind == Delete && len(f.Set) > 0
 	case term == "insensitive" || term == "insensitively":
 		return !d.tested(func(c Condition) bool { return c.IgnoreCase })
@@ -131,8 +114,6 @@ func (d *doubter) unmet(i int) bool {
 	}
 	return d.isAdjective(i) || d.strict && !grammar.has(term) && !absence.has(term) && verbOfWord(term) == noVerb && term != "error" && (i > 0 || len(f.ownTests()) > 0 || f.Inserts())
 }
-
-const absence vocabulary = " exist exists missing absent none found such "
 
 // contradicts reports whether the sentence opens with a verb that changes rows, where the function only reads.
 func (d *doubter) contradicts() bool {

@@ -91,18 +91,6 @@ func (r *Requirement) wording() string {
 	return strings.TrimSpace(r.Endpoint.Method + " " + r.Endpoint.Path + " " + r.Text)
 }
 
-const (
-	// preamble is what may stand before the verb and adds nothing: "the system must allow users to".
-	preamble vocabulary = " the a an system app application service api it we i as user users caller callers client clients people must shall should will can may be able ability to allow allows let lets enable enables permit support supports provide provides want need would like way , "
-	// hedges change what the verb after them means.
-	hedges      vocabulary = " not no never cannot prevent prevents without nor t "
-	determiners vocabulary = " a an the all any each every one single individual specific given new existing of "
-	// trailing is what may follow the entity and adds nothing.
-	trailing vocabulary = " , record records row rows details feature of the a an in from to system database store table "
-	// boundaries end a noun phrase, so that "task" in "task comments" is not taken for the object.
-	boundaries vocabulary = " , by with in from to for of on at and or if when unless only that which so using via after before without as into but whose where while then must sorted ordered filtered "
-)
-
 // mapSentence reads "<preamble> create and delete a task <the rest>".
 func (p *planner) mapSentence(terms []string) mapping {
 	const modals vocabulary = " must shall should will can may want to allow support "

@@ -104,8 +104,7 @@ func (p *planner) tablesIn(terms []string) []*Table {
 }
 
 func speaksOfSoftDeletion(terms []string) bool {
-	const manner vocabulary = " soft logical logically "
-	return manner.hasAny(terms) && slices.ContainsFunc(terms, func(term string) bool { return verbOfWord(term) == verbDelete })
+	return softly.hasAny(terms) && slices.ContainsFunc(terms, func(term string) bool { return verbOfWord(term) == verbDelete })
 }
 
 // softDeletes reports whether the terms ask only for soft deletion, of tables that have it.
@@ -117,26 +116,7 @@ func (p *planner) softDeletes(terms []string, tables []*Table) bool {
 
 // restricts reports whether a requirement limits what other operations may do.
 func restricts(terms []string) bool {
-	const limits vocabulary = " not never cannot no only unless except prevent prevents reject rejects validate validates enforce enforces ensure limit limited maximum minimum max unique exceed require requires required soft logical logically automatically cascade "
-	return limits.hasAny(terms) || mentions(terms, "must be", "at most", "at least", "up to", "more than")
-}
-
-// verbOfWord finds the verb in a word of prose, such as "deleted" or "deletion".
-func verbOfWord(term string) verb {
-	for _, family := range []struct {
-		verb  verb
-		words vocabulary
-	}{
-		{verbCreate, " create creates created creating creation add adds added adding insert inserted register registered registration "},
-		{verbUpdate, " update updates updated updating edit edited editing modify modified change changed changes immutable "},
-		{verbDelete, " delete deletes deleted deleting deletion deletions remove removes removed removing removal "},
-		{verbGet, " get read view viewed see seen visible list listed listing lists search searches searching find show shown return returned sorted ordered "},
-	} {
-		if family.words.has(term) {
-			return family.verb
-		}
-	}
-	return noVerb
+	return limiting.hasAny(terms) || mentions(terms, "must be", "at most", "at least", "up to", "more than")
 }
 
 // bearsOn reports whether the rule speaks of what the function does. A rule that

@@ -52,31 +52,6 @@ func appendGlossed(terms []string, runes []rune) []string {
 	return terms
 }
 
-// vocabulary is a set of words, with a space before and after each. The sets are
-// small, and a constant costs nothing at start-up.
-type vocabulary string
-
-func (v vocabulary) has(term string) bool {
-	for rest := string(v); term != ""; {
-		i := strings.Index(rest, term)
-		if i < 0 {
-			break
-		}
-		if i > 0 && rest[i-1] == ' ' && rest[i+len(term)] == ' ' {
-			return true
-		}
-		rest = rest[i+1:]
-	}
-	return false
-}
-
-func (v vocabulary) hasAny(terms []string) bool { return slices.ContainsFunc(terms, v.has) }
-
-// without returns the terms that are not in the vocabulary.
-func (v vocabulary) without(terms []string) []string {
-	return filter(terms, func(term string) bool { return !v.has(term) })
-}
-
 // cut removes the first of the phrases that the terms start with.
 func cut(terms []string, phrases ...string) ([]string, bool) {
 next:

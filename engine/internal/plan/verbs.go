@@ -24,35 +24,60 @@ const (
 	verbUnlink
 )
 
-// verbPhrases is in the order of trying: "create or update" before "create".
-var verbPhrases = []struct {
-	verb    verb
+// verbFamilies is in the order of trying: "create or update" before "create".
+var verbFamilies = []struct {
+	verb verb
+	// phrases ask for the operation, at the start of a name or a clause.
 	phrases []string
+	// spokenOf are the words with which a rule refers to it. Those of verbGet cover every way of reading.
+	spokenOf vocabulary
 }{
-	{verbUpsert, []string{"upsert", "create or update", "insert or update", "add or update", "update or create", "save or update"}},
-	{verbCreate, []string{"create", "add", "insert", "make", "new", "register", "save", "store"}},
-	{verbGet, []string{"get", "fetch", "read", "load", "retrieve", "lookup", "look up", "show", "view", "display"}},
-	{verbList, []string{"list", "find", "query", "select", "filter", "browse"}},
-	{verbSearch, []string{"search"}},
-	{verbCount, []string{"count", "num", "number of"}},
-	{verbExists, []string{"exists", "exist", "has"}},
-	{verbUpdate, []string{"update", "edit", "modify", "change", "set", "patch"}},
-	{verbMark, []string{"mark"}},
-	{verbPurge, []string{"purge", "hard delete", "force delete", "permanently delete"}},
-	{verbDelete, []string{"delete", "remove", "destroy", "del", "erase"}},
-	{verbRestore, []string{"restore", "undelete"}},
-	{verbLink, []string{"link", "attach", "assign", "associate"}},
-	{verbUnlink, []string{"unlink", "detach", "unassign", "dissociate"}},
+	{verb: verbUpsert, phrases: []string{"upsert", "create or update", "insert or update", "add or update", "update or create", "save or update"}},
+	{
+		verb: verbCreate, phrases: []string{"create", "add", "insert", "make", "new", "register", "save", "store"},
+		spokenOf: " create creates created creating creation add adds added adding insert inserted register registered registration ",
+	},
+	{
+		verb: verbGet, phrases: []string{"get", "fetch", "read", "load", "retrieve", "lookup", "look up", "show", "view", "display"},
+		spokenOf: " get read view viewed see seen visible list listed listing lists search searches searching find show shown return returned sorted ordered ",
+	},
+	{verb: verbList, phrases: []string{"list", "find", "query", "select", "filter", "browse"}},
+	{verb: verbSearch, phrases: []string{"search"}},
+	{verb: verbCount, phrases: []string{"count", "num", "number of"}},
+	{verb: verbExists, phrases: []string{"exists", "exist", "has"}},
+	{
+		verb: verbUpdate, phrases: []string{"update", "edit", "modify", "change", "set", "patch"},
+		spokenOf: " update updates updated updating edit edited editing modify modified change changed changes immutable ",
+	},
+	{verb: verbMark, phrases: []string{"mark"}},
+	{verb: verbPurge, phrases: []string{"purge", "hard delete", "force delete", "permanently delete"}},
+	{
+		verb: verbDelete, phrases: []string{"delete", "remove", "destroy", "del", "erase"},
+		spokenOf: " delete deletes deleted deleting deletion deletions remove removes removed removing removal ",
+	},
+	{verb: verbRestore, phrases: []string{"restore", "undelete"}},
+	{verb: verbLink, phrases: []string{"link", "attach", "assign", "associate"}},
+	{verb: verbUnlink, phrases: []string{"unlink", "detach", "unassign", "dissociate"}},
 }
 
 // cutVerb removes a verb from the start of the terms.
 func cutVerb(terms []string) (verb, []string) {
-	for _, family := range verbPhrases {
+	for _, family := range verbFamilies {
 		if rest, ok := cut(terms, family.phrases...); ok {
 			return family.verb, rest
 		}
 	}
 	return noVerb, terms
+}
+
+// verbOfWord finds the verb in a word of prose, such as "deleted" or "deletion".
+func verbOfWord(term string) verb {
+	for _, family := range verbFamilies {
+		if family.spokenOf.has(term) {
+			return family.verb
+		}
+	}
+	return noVerb
 }
 
 func aggregateNamed(term string) string {
