@@ -1,5 +1,5 @@
 // Package templates holds the built-in templates. A file of the same path in the
-// folder given to --templates replaces one; docs/templates.md lists them.
+// folder given to --templates replaces one; docs/go.md and docs/python.md say how.
 package templates
 
 import "embed"

@@ -13,7 +13,7 @@ import (
 	"coding-agent/internal/words"
 )
 
-// functionView is what a function's templates are given. docs/templates.md describes it.
+// functionView is what a function's templates are given. Users' templates depend on it, so no field may go.
 type functionView struct {
 	Doc, Name, Params, Results string
 	Method                     bool

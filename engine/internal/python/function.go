@@ -9,7 +9,7 @@ import (
 	"coding-agent/engine/internal/sqltext"
 )
 
-// functionView is what a function's templates are given. docs/python.md describes it.
+// functionView is what a function's templates are given. Users' templates depend on it, so no field may go.
 type functionView struct {
 	moduleView
 	writer                    *functionWriter
