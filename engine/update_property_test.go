@@ -16,10 +16,11 @@ import (
 	"testing"
 
 	"coding-agent/engine"
+	"coding-agent/internal/testenv"
 	"coding-agent/protocol"
 )
 
-var histories = flag.Int("histories", 20, "how many random histories TestRandomHistories plays")
+var histories = flag.Int("histories", testenv.Cases(8, 20), "how many random histories TestRandomHistories plays")
 
 // history is a project whose spec and code change at random.
 type history struct {

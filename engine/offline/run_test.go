@@ -9,12 +9,13 @@ import (
 
 	"coding-agent/engine"
 	"coding-agent/engine/internal/spectest"
+	"coding-agent/internal/testenv"
 	"coding-agent/protocol"
 )
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random spec")
-	seeds     = flag.Uint64("seeds", 5, "how many random specs of each kind run on each database")
+	seeds     = flag.Uint64("seeds", testenv.Cases[uint64](2, 5), "how many random specs of each kind run on each database")
 )
 
 // TestGeneratedCodeRuns runs the behavioural suite, the queries of random specs

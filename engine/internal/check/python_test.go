@@ -11,6 +11,11 @@ import (
 	"coding-agent/protocol"
 )
 
+func TestMain(m *testing.M) {
+	testenv.SkipPythonShim()
+	m.Run()
+}
+
 func TestPythonChecks(t *testing.T) {
 	testenv.NeedPython(t)
 	const tests = "import unittest\nimport m\nclass TestF(unittest.TestCase):\n    def test_f(self):\n        self.assertEqual(m.f(), 1)\n"

@@ -17,7 +17,7 @@ const root = "../../../"
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first random spec")
-	seeds     = flag.Uint64("seeds", 3, "how many random specs of each kind run on each database")
+	seeds     = flag.Uint64("seeds", testenv.Cases[uint64](2, 3), "how many random specs of each kind run on each database")
 	update    = flag.Bool("update", false, "write the example's output again")
 )
 

@@ -21,6 +21,7 @@ import (
 
 func TestMain(m *testing.M) {
 	sandbox.Main()
+	testenv.SkipPythonShim()
 	os.Exit(m.Run())
 }
 
