@@ -4,8 +4,11 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
+
+	"coding-agent/internal/model/modeltest"
 )
 
 func closedPipe(t *testing.T) *os.File {
@@ -37,4 +40,18 @@ func TestAClosedPipeDoesNotStopTheWork(t *testing.T) {
 		t.Errorf("with stdout closed: %v: %s", cmd.ProcessState, &log)
 	}
 	want.Expect(t, dir)
+}
+
+func TestAnAnswerThatCannotBePrintedIsAFailure(t *testing.T) {
+	unwritable, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unwritable.Close()
+	var log strings.Builder
+	cmd := exec.Command(binary, "chat", "hello", "--no-sandbox", "--base-url", modeltest.Start(t, modeltest.Turn{Text: "Hello."}).URL)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), []string{"HOME=" + t.TempDir()}, unwritable, &log
+	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(log.String(), "cannot print the answer") {
+		t.Errorf("%v: %s", cmd.ProcessState, &log)
+	}
 }

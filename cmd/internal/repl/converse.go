@@ -88,5 +88,5 @@ func (c *Chat) Handle(ctx context.Context, line, piped string) error {
 	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted")
 	}
-	return errors.Join(err, c.log.Err())
+	return errors.Join(err, c.log.Err(), c.screen.takeLost())
 }

@@ -20,6 +20,8 @@ type screen struct {
 	midLine, spinning, streamed bool
 	// previewed holds the unfinished calls, by agent and ID, that the user has been asked about.
 	previewed map[string]bool
+	// lost says why a part of an answer could not be printed.
+	lost error
 }
 
 func newScreen() *screen {
@@ -35,7 +37,17 @@ func (s *screen) write(to *os.File, style, text string) {
 	if text = termsafe.Text(text); s.colour && style != plain {
 		text = "\x1b[" + style + "m" + text + "\x1b[0m"
 	}
-	fmt.Fprint(to, text)
+	if _, err := fmt.Fprint(to, text); err != nil && to == os.Stdout {
+		s.lost = fmt.Errorf("cannot print the answer: %w", err)
+	}
+}
+
+// takeLost returns, once, why a part of an answer could not be printed.
+func (s *screen) takeLost() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err, s.lost = s.lost, nil
+	return err
 }
 
 func (s *screen) text(text string) {
