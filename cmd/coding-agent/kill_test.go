@@ -45,8 +45,8 @@ func killOnceReplaced(t *testing.T, cmd *exec.Cmd, file string) {
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("cannot start: ", err)
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	done := make(chan bool, 1)
+	go func() { done <- cmd.Wait() == nil }()
 	for now := old; len(done) == 0 && os.SameFile(old, now); {
 		now, _ = os.Stat(file)
 	}
