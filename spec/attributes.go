@@ -9,12 +9,7 @@ import (
 	"coding-agent/spec/internal/md"
 )
 
-var (
-	notStored = lex.NewSet("not stored|not persisted|never stored|never persisted|in-memory only|in memory only|non-persistent|" +
-		"not a table|not a database|not a separate table|no table of its own|view model|不存储|不储存|不持久化|非持久化|不入库|不落库|" +
-		"不建表|不单独建表|不独立建|不单独存储|视图模型|非数据库表|非资料表")
-	collections = lex.NewSet("list|collection|列表|清单|集合")
-)
+var collections = lex.NewSet("list|collection|列表|清单|集合")
 
 // entityBullet reads "**Boat**: a vessel, with attributes including name and price".
 func (r *reader) entityBullet(b *md.Block) bool {
@@ -32,7 +27,7 @@ func (r *reader) entityBullet(b *md.Block) bool {
 	owner.direct, owner.listed = true, s.role == roleEntities && sure
 	owner.description = lex.Shorten(lex.Plain(text), 400)
 	list, leadsToList := listedAttributes(narrowList(text), s.role == roleEntities)
-	if !sure && b.Kind != md.Item && !listsRow(text) {
+	if b.Kind != md.Item && !listsRow(text) && (!sure || whole && found == roleNotes && list == "") {
 		return false
 	}
 	if list == "" && len(b.Children) == 0 && !owner.listed && (!sure || owner.table == "" || b.Kind != md.Item || !s.role.isModel() || !tableNoun.In(lex.Fold(s.title))) {

@@ -37,7 +37,9 @@ type subject struct {
 	keyFields    []*field // those that a line on its primary key names
 	hasCode      bool     // a fence stands under it
 	hasTable     bool     // so does a table that was not understood
-	hasParts     bool     // entities stand under it, so it only groups them
+	unstored     bool
+	amongTables  bool // the heading above it speaks of tables
+	hasParts     bool // entities stand under it, so it only groups them
 }
 
 // declaration is one place that describes an entity.

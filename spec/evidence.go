@@ -10,17 +10,18 @@ import (
 
 // A setting is what the text around a declaration says of it. One that has none, such as SQL, is beyond doubt.
 type setting struct {
-	role       role
-	inModel    bool
-	headed     bool // a heading or a bullet straight under the data model names it
-	listed     bool // that section lists nothing but entities
-	announced  bool // the text calls its items fields, or says that it is stored
-	inSentence bool // a requirement lists its fields
-	inPassing  bool // a bullet names it, in a section on something else
+	role        role
+	inModel     bool
+	headed      bool // a heading or a bullet straight under the data model names it
+	listed      bool // that section lists nothing but entities
+	amongTables bool // that section is about tables
+	announced   bool // the text calls its items fields, or says that it is stored
+	inSentence  bool // a requirement lists its fields
+	inPassing   bool // a bullet names it, in a section on something else
 }
 
 func settingOf(owner *subject, s *scope) *setting {
-	return &setting{role: s.role, inModel: s.inModel || s.inStorage && owner.table != "", headed: owner.direct, listed: owner.listed,
+	return &setting{role: s.role, inModel: s.inModel || s.inStorage && owner.table != "", headed: owner.direct, listed: owner.listed, amongTables: owner.amongTables,
 		announced: owner.announced || s.role == roleFields && s.requirement == nil, inSentence: s.requirement != nil}
 }
 
@@ -47,6 +48,8 @@ func (s *scale) oppose(weight int, objection string) {
 
 // outsideModel is the one doubt that is waived, in a spec that would otherwise be empty.
 const outsideModel = "it has no key, and is outside the data model"
+
+const unlinked = "it is outside the data model, and nothing links it to the entities there"
 
 // company is what the spec's other declarations say of one.
 type company struct {
@@ -132,6 +135,7 @@ func (m *model) weigh(d *declaration, others *company) string {
 	s.favour(at.inModel, 3)
 	s.favour(at.headed, 2)
 	s.favour(at.listed, 2)
+	s.favour(at.amongTables && d.form == formTable && d.hasTypes(), 6)
 	s.favour(at.announced && !at.inModel, 3)
 	s.favour(keyed || d.form != formCode && !at.inSentence && looksLikeRow(d.name, d.fields), 3)
 	s.favour(d.table != "" && d.hasTypes(), 3)
@@ -165,8 +169,10 @@ var (
 func objectionToName(d *declaration, keyed bool) (weight int, objection string) {
 	phrase := phraseOf(d.name)
 	ends := func(endings *lex.Table[bool]) bool { _, at := endings.Suffix(phrase); return at < len(phrase) }
-	bare := d.form != formCode && !d.hasTypes() && !slices.ContainsFunc(d.fields, func(f *field) bool { return f.PrimaryKey })
+	bare := d.form != formCode && !d.hasTypes()
 	switch {
+	case d.form != formCode && slices.ContainsFunc(d.fields, func(f *field) bool { return f.PrimaryKey }) && lastWord(d.name) != "dto":
+		return 0, ""
 	case isTransferName(d.name, keyed || d.setting.headed && d.form != formCode):
 		return 12, "its name marks it as a transfer object or a service, not stored data"
 	case bare && !d.setting.listed && screenParts.Get(lastWord(d.name)):
@@ -221,6 +227,8 @@ func (m *model) objectionFromCompany(d *declaration, keyed bool, others *company
 			weight = 3
 		}
 		return weight, "it has no key and refers to none, unlike the entities around it"
+	case d.form != formCode && keyed && !at.inModel && !at.announced && others.keyedModel:
+		return 1, unlinked
 	case d.form != formCode:
 	case at.headed:
 	case others.schema:
@@ -232,7 +240,7 @@ func (m *model) objectionFromCompany(d *declaration, keyed bool, others *company
 	case !keyed && at.inModel && others.keyedCode && !d.hasLinks():
 		return 3, "it has no key and refers to none, unlike the types around it"
 	case keyed && !at.inModel && others.keyedModel:
-		return 1, "it is outside the data model, and nothing links it to the entities there"
+		return 1, unlinked
 	}
 	return 0, ""
 }

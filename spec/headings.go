@@ -32,7 +32,7 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		declaresFields(following) {
 		found = roleFields // "Schema", under the name of an entity
 	}
-	if r.headingRequirement(s, text) || r.fieldHeading(s, following) {
+	if r.headingRequirement(s, text, following) || r.fieldHeading(s, following) {
 		return
 	}
 	r.markers(text, line)
@@ -150,9 +150,13 @@ func (r *reader) takeSubject(s *scope, following []md.Block) {
 		s.sharedBy = sharedNames(s.title)
 	}
 	if s.field = nil; candidate.name == "" && declaresFields(following) {
-		candidate.naming = identifierIn(s.title)
+		if candidate.naming = identifierIn(s.title); candidate.name == "" && s.role.isModel() && isProperName(s.title) {
+			candidate.name = s.title
+		}
 	}
 	switch {
+	case s.role.isModel() && groupNames.Get(lex.Fold(s.title)) && !declaresFields(following):
+		return
 	case groupsFields(s, outer):
 		s.role = roleFields
 		return
@@ -160,6 +164,7 @@ func (r *reader) takeSubject(s *scope, following []md.Block) {
 		s.role = roleUnknown
 	case s.role.isModel():
 		candidate.direct, candidate.listed = true, s.role == roleEntities
+		candidate.amongTables = len(r.scopes) > 1 && tableNoun.In(lex.Fold(r.scopes[len(r.scopes)-2].title))
 		s.role = roleEntity
 	case candidate.marked && s.role != roleParameters && s.role != roleRules && s.role != roleIndexes && s.role != roleRelations:
 		s.role = roleEntity
@@ -167,6 +172,7 @@ func (r *reader) takeSubject(s *scope, following []md.Block) {
 		s.role, candidate.direct = roleEntity, true
 	case outer != nil && outer.table == "" && len(outer.declarations) == 0 && candidate.table != "" && s.role == roleEntity && declaresFields(following):
 		candidate.direct = true // the heading above only groups tables
+	case outer != nil && len(outer.declarations) > 0 && s.role == roleEntity && namesAnotherThing(candidate.name):
 	case outer != nil && !candidate.marked && s.level > outer.level && outer.level > 1 &&
 		(s.role == roleFields || outer.marked && (!lex.HasWide(outer.name) || lex.HasWide(candidate.name) || candidate.name == "")):
 		return
@@ -186,3 +192,13 @@ func groupsFields(s *scope, outer *subject) bool {
 }
 
 var fieldKinds = lex.NewSet("basic|base|common|audit|system|main|primary|identity|基础|基本|通用|公共|系统|审计")
+
+// groupNames only sort the entities under them.
+var groupNames = lex.NewSet("core|main|primary|supporting|secondary|related|existing|new|modified|other|核心|辅助|新增|现有")
+
+// namesAnotherThing is true of "Boat List" and "Boat Filters", whose fields are not those of the entity above them.
+func namesAnotherThing(name string) bool {
+	phrase := phraseOf(name)
+	_, at := passingSuffixes.Suffix(phrase)
+	return name != "" && (at < len(phrase) || collections.Get(lastWord(name)) || isTransferName(name, false))
+}

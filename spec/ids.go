@@ -51,6 +51,11 @@ func idSize(s string) (size int, prefix string) {
 // cutID takes an id off the front of a line. Letters that are not known to
 // number requirements count only where requirements are expected.
 func (r *reader) cutID(text string) (id statedID, rest string) {
+	if strings.HasPrefix(text, "__") {
+		if id, rest = r.cutID(strings.Replace(text, "__", "**", 2)); id.text != "" {
+			return id, rest
+		}
+	}
 	if text == "" || !lex.IsUpper(text[0]) && !strings.ContainsAny(text[:1], "[*(`") && !strings.HasPrefix(text, "【") && !strings.HasPrefix(text, "［") {
 		return id, text
 	}
@@ -77,7 +82,7 @@ func (r *reader) cutID(text string) (id statedID, rest string) {
 		id.kind = idUseCase
 	case id.kind == idOther && opener == "[" && s.role == roleFunctions && len(prefix) == 1 && prefix != "P": // [P1] is a priority
 		id.kind = idRequirement
-	case id.kind == idUnknown && (expected && (setOff || prefix == "R") || prefix == "R" && bracketed || setOff && !s.role.isPart() && obligations.In(rest)):
+	case id.kind == idUnknown && (expected && (setOff || prefix == "R") || s.role != roleNotes && (prefix == "R" && bracketed || setOff && !s.role.isPart() && obligations.In(rest))):
 		id.kind = idRequirement
 	}
 	if id.kind == idUnknown || id.kind == idOther || !setOff && !expected || citesMore(closed) {

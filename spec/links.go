@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"coding-agent/internal/words"
 	"coding-agent/spec/internal/lex"
@@ -16,6 +17,10 @@ func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
 		return false
 	}
 	target := m.find(f.typeName)
+	if target == nil && (strings.Contains(lex.Fold(f.RawType), "(relation") || lex.Word(lex.Fold(f.Description)) == "relation") {
+		e.Rules = append(e.Rules, Statement{f.Name + ": a relation to " + f.typeName, f.Pos})
+		return true
+	}
 	if target == nil {
 		return d.dropsLinks && d.hasField(f.Name+"id") ||
 			(d.form == formSchema || d.embeds && d.marked) && f.list && entityKey(f.Name) == entityKey(f.typeName) && m.enums[words.Flat(f.typeName)] == nil

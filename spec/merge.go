@@ -90,7 +90,7 @@ func (m *model) declareHeadings() {
 		case s.hasCode || s.level != listLabel && groupWords.In(lex.Fold(s.name)):
 			continue
 		case s.marked && s.direct && !lex.HasWide(s.name), s.listed && s.level == listLabel:
-		case s.marked && s.direct, s.listed && (!strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
+		case s.marked && (s.direct || strings.HasPrefix(s.description, "!")), s.listed && (!strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
 			d.setting = &setting{inModel: true, headed: true, listed: s.isDetailed()}
 		case s.level == listLabel && s.table != "":
 			d.setting = &setting{inModel: true, headed: true}
@@ -104,7 +104,7 @@ func (m *model) declareHeadings() {
 // adoptHeadings gives a heading's names to the code under it, and its word that the entity is not stored.
 func (m *model) adoptHeadings() {
 	for _, s := range m.subjects {
-		if title := lex.Fold(s.title); notStored.In(lex.Fold(s.description)) || notStored.In(title) || strings.HasSuffix(title, "(view)") || s.outer != nil && viewHeadings.Get(lex.Fold(s.outer.title)) {
+		if len(s.declarations) > 0 && s.isUnstored() {
 			for _, d := range s.declarations {
 				d.doubt = "the spec says that it is not stored"
 			}
@@ -116,7 +116,6 @@ func (m *model) adoptHeadings() {
 }
 
 var (
-	viewHeadings    = lex.NewSet("views|database views|materialized views|视图")
 	definitionLeads = lex.NewSet("represents|a|an|stores|existing|代表|表示|存储")
 	// groupWords head several tables, or remarks on them.
 	groupWords = lex.NewSet("other|existing|new|modified|core|join|junction|summary|其他|相关|现有|新增|核心|基础|业务")

@@ -119,6 +119,13 @@ func identifierIn(title string) (n naming) {
 	return n
 }
 
+// isProperName is true of "Point of Interest".
+func isProperName(title string) bool {
+	parts := strings.Fields(title)
+	return len(parts) > 1 && len(parts) <= 3 && lex.IsUpper(title[0]) && lex.IsUpper(lastOf(parts)[0]) &&
+		!slices.ContainsFunc(parts, func(part string) bool { return !lex.IsWord(part) })
+}
+
 var tableNoun = lex.NewSet("table|tables|collection|collections|表|集合")
 
 // sharedNames returns the tables in "`likes` / `saves`" and "Media tables (`films`, `songs`)", or nil if there are not several.

@@ -54,7 +54,7 @@ func (q *Requirement) setSignature(sig signature) {
 	q.Function, q.Params, q.Returns = sig.name, sig.params, sig.returns
 }
 
-func (r *reader) headingRequirement(s *scope, text string) bool {
+func (r *reader) headingRequirement(s *scope, text string, following []md.Block) bool {
 	id, rest := cutNumberedHeading(s.title)
 	if id.text == "" && (!s.inModel || s.inRequirements) {
 		outer := s.role
@@ -65,6 +65,11 @@ func (r *reader) headingRequirement(s *scope, text string) bool {
 		s.role = outer
 	} else if inner, after := r.cutID(rest); inner.kind == idRequirement {
 		id, rest = inner, after
+	}
+	if head, aside, _, ok := cutAside(s.title); ok && id.text == "" && s.role == roleFunctions && s.requirement == nil && len(following) > 0 && !r.holdsRequirements(&following[0]) {
+		if size, prefix := idSize(aside); size == len(aside) && idPrefixes.Get(prefix) == idRequirement && prefix != "US" { // "Export (FR-5)"
+			id, rest = statedID{aside, idRequirement}, head
+		}
 	}
 	_, _, isRoute := cutEndpoints(lex.Plain(s.title))
 	if sig, isCall := parseSignature(strings.Trim(s.title, "`")); id.text == "" && !isRoute &&

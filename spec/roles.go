@@ -68,7 +68,7 @@ var headings = lex.NewTable(func() map[role]string {
 			"technology|technologies|benefits|design notes|implementation notes|design decisions|design principles|术语表|词汇表|名词表|名词解释|设计原则|设计依据|技术选型|dependencies|risks|source|rationale|why|impact|contents|conclusion|概述|简介|背景|目标|总结|备注|注意|注意事项|附录|目录|引言",
 		roleFields: "fields|field|columns|attributes|properties|key attributes|key fields|field details|field definitions|" +
 			"field descriptions|column definitions|field list|structure|table structure|core fields|required fields|optional fields|" +
-			"数据列|列定义|字段信息|字段详情|字段字典|表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
+			"当前结构|数据列|列定义|字段信息|字段详情|字段字典|表字段|字段|字段定义|字段说明|字段列表|字段设计|主要字段|核心字段|关键字段|属性|主要属性|关键属性|栏位|栏位定义|栏位说明|结构",
 		roleTableName: "table|table name|collection|collection name|db table|database table|表名|表名称|数据表名|资料表名称",
 		roleKey:       "primary key|pk|composite primary key|composite key|主键|联合主键|复合主键",
 		roleUnique: "unique|unique constraint|unique constraints|unique key|unique index|uniqueness|composite unique|" +
@@ -175,6 +175,9 @@ func roleOf(title string) (found role, whole bool) {
 		return roleFunctions, false
 	}
 	found, start, end := headingWords.Find(head)
+	if _, at := traceEndings.Suffix(head); at < len(head) && requirementWords.In(head[:at]) {
+		return roleTrace, false
+	}
 	if other, _, _ := headingWords.Find(folded[max(end, 0):]); other == roleFuture || other == roleTrace || found == roleAPI && other.isModel() {
 		return other, false
 	} else if found == roleUnknown && hasAside && lex.HasWide(head) {
@@ -186,7 +189,10 @@ func roleOf(title string) (found role, whole bool) {
 	return found, start == 0 && end == len(head)
 }
 
-var ruleEndings = lex.NewSet("rules|规则")
+var (
+	ruleEndings  = lex.NewSet("rules|规则")
+	traceEndings = lex.NewSet("satisfied|met|addressed|covered|alignment|coverage|mapping|cross-reference|对应|对照|覆盖")
+)
 
 // tidyHeading drops numbering, emoji, emphasis and template notes.
 func tidyHeading(text string) string {

@@ -109,6 +109,7 @@ func (r *reader) paragraph(b *md.Block, following []md.Block) {
 	if s.unread != "" {
 		return
 	}
+	r.noteIfUnstored(b.Text)
 	if len(b.Lines) > 1 && r.linesStandAlone(b.Lines) {
 		for _, line := range b.Lines {
 			r.statement(&md.Block{Text: lex.Squash(line.Text), Line: line.Number})
