@@ -30,7 +30,8 @@ func (r *reader) entityBullet(b *md.Block) bool {
 	if b.Kind != md.Item && !listsRow(text) && (!sure || whole && found == roleNotes && list == "") {
 		return false
 	}
-	if list == "" && len(b.Children) == 0 && !owner.listed && (!sure || owner.table == "" || b.Kind != md.Item || !s.role.isModel() || !tableNoun.In(lex.Fold(s.title))) {
+	owner.amongTables = sure && owner.table != "" && b.Kind == md.Item && s.role.isModel() && tableNoun.In(lex.Fold(s.title))
+	if list == "" && len(b.Children) == 0 && !owner.listed && !owner.amongTables {
 		return false
 	}
 	if list != "" {
@@ -202,7 +203,10 @@ func afterLead(s string) string {
 
 // listsRow is true of "id, title".
 func listsRow(s string) bool {
-	s = lex.Narrow(strings.TrimLeft(s, "`{ "))
+	s = lex.Narrow(strings.Trim(s, "`{} "))
+	if strings.Count(s, "`")%2 == 1 {
+		s = strings.ReplaceAll(s, "`", "")
+	}
 	return isID(lex.Word(s)) && isIdentifierList(s)
 }
 

@@ -60,10 +60,15 @@ func BenchmarkHostile(b *testing.B) {
 		"go":          "## Models\n```go\n",
 		"typescript":  "## Models\n```ts\n",
 		"python":      "## Models\n```python\nclass A:\n a: ",
+		"shall":       "## Requirements\n### Requirement: a\nThe `a` table SHALL have ",
+		"html":        "## Models\n### Boat\n<table>",
+		"drizzle":     "## Models\n```ts\nconst a = pgTable('a', {a: ",
+		"classes":     "## Models\n```mermaid\nclassDiagram\nclass A {\n",
 		"text":        "## Models\n### Boat\n```\n",
 	}
 	pieces := []string{"(", "[a](", "*a _b ", "`", "`a` ", "``a`", "'", "“", "<a", "a<", "a, ", "a ", "a|", "a:", "a.", "a(", "(a) ", "{", "1-a,", "a and ",
 		"名，", "名、", "> ", "- ", "<!--", "TBD ", "[TBD]", "must ", "unique ", "has many a ", "one of ", "`f()` ", "with ", "a on ", "check(", "fk(", "fk(§)", "(§)", "a(§)", "List<§>", "{a:§}", "[§]", "待确认a", "[TBD ", "Q: a A",
+		"</a>", "<td>a", "\n<table", "@a ", "`a` (id, b) ", "\n|a|\n", "\n### a\n- id\n- b\n", "\n**a_b**\n\n|Field|Type|\n|id|int|\n", "\na INT", "\n\nnot stored",
 		"\n- a", "\n- `a`: int", "\n> a\n",
 		"\n### a\n", "\n|a|b|", "\n```\n", "\n```a\n", "\n**a**: b\n", "\na: int", "\n|'a'", "\n#### `a`\n", "\ntype A struct{A}", "\ninterface A {a: b}", "\n  - a\n"}
 	for name, place := range places {

@@ -15,6 +15,7 @@ var (
 )
 
 func withoutModifiers(s string) string {
+	s = strings.TrimPrefix(s, "pub(crate) ")
 	for {
 		word := lex.Word(s)
 		if !modifiers.Get(word) || !strings.HasPrefix(s[len(word):], " ") || strings.HasPrefix(s[len(word):], " :") {
@@ -30,6 +31,9 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 	isEntity := false // an "@Entity" came before
 	for _, p := range joinContinued(c, c.pieces(0, len(c.text), "\n;")) {
 		header, start, end, hasBody := p.body('{')
+		if strings.HasPrefix(header, "data class ") {
+			header, start, end, hasBody = p.body('(')
+		}
 		header = withoutModifiers(header)
 		keyword := lex.Word(header)
 		name := lex.Ident(strings.TrimSpace(header[len(keyword):]))
@@ -111,10 +115,10 @@ func (r *reader) readType(d *declaration, members []piece, strict bool) {
 	var methods []piece
 	var annotations []string
 	for _, member := range members {
+		annotations, member.text = cutAnnotations(annotations, member.text)
 		f := r.readMember(member)
 		switch {
-		case member.text[0] == '@':
-			annotations = append(annotations, lex.Squash(member.text))
+		case member.text == "" || isAccessor(member.text):
 		case f != nil:
 			isColumn := !slices.ContainsFunc(annotations, func(a string) bool { return !f.decorate(a) })
 			if annotations = nil; !isColumn {
@@ -127,7 +131,7 @@ func (r *reader) readType(d *declaration, members []piece, strict bool) {
 			methods = append(methods, member)
 		}
 	}
-	if r.readMethods(d.name, methods); len(methods) > 0 && len(methods) >= len(d.fields) {
+	if r.readMethods(d.name, methods); len(methods) > 0 && len(methods) >= len(d.fields) && !d.marked {
 		d.doubt = "it is mostly methods, so it describes behaviour"
 	}
 	r.declareCode(d)

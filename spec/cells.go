@@ -40,6 +40,9 @@ func (r *reader) fieldRow(c *columns, row md.Row, name string) *field {
 		if head, inner, _, ok := cutAside(name); ok && head != "" {
 			f.Name, aside = head, inner
 		}
+		if head, target, ok := strings.Cut(strings.Replace(f.Name, "->", "→", 1), "→"); ok && lex.IsWord(strings.TrimSpace(head)) {
+			f.Name, aside = head, "references "+strings.TrimSpace(target)+", "+aside
+		}
 		f.Name = withoutSymbols(f.Name)
 		f.Name, f.Nullable = strings.CutSuffix(f.Name, "?")
 		if lex.HasWide(f.Name) && lex.IsWord(aside) && traitWords.Get(lex.Fold(aside)) == 0 {

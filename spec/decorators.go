@@ -14,7 +14,7 @@ func (f *field) decorate(decorator string) (isColumn bool) {
 	switch name {
 	case "Transient":
 		return false
-	case "Id", "PrimaryColumn":
+	case "Id", "PrimaryColumn", "PrimaryKey":
 		f.PrimaryKey = true
 	case "PrimaryGeneratedColumn":
 		if f.PrimaryKey, f.Generated = true, true; strings.Contains(arguments, "uuid") {
@@ -67,4 +67,30 @@ func (f *field) applyArguments(arguments string) {
 			}
 		}
 	}
+}
+
+// cutAnnotations adds to found those that a member starts with, and returns the rest of it.
+func cutAnnotations(found []string, text string) (all []string, rest string) {
+	for strings.HasPrefix(text, "@") {
+		rest = text[1+len(qualifiedName(text[1:])):]
+		if _, after, ok := lex.Group(rest); ok {
+			rest = after
+		}
+		found, text = append(found, lex.Squash(text[:len(text)-len(rest)])), strings.TrimSpace(rest)
+	}
+	return found, text
+}
+
+// isAccessor is true of a Java getter or setter, and of a computed property in Swift.
+func isAccessor(member string) bool {
+	head, body, hasBody := strings.Cut(member, "{")
+	if !hasBody {
+		return false
+	}
+	if name, _, isCall := strings.Cut(head, "("); isCall {
+		name = lastOf(strings.Fields(name))
+		return len(name) > 3 && (name[:3] == "get" || name[:3] == "set") && lex.IsUpper(name[3]) && strings.HasPrefix(head, "public ")
+	}
+	_, raw, _ := strings.Cut(head, ":")
+	return strings.HasPrefix(head, "var ") && strings.TrimSpace(raw) != "" && !strings.Contains(raw, "=") && !strings.Contains(body, "set")
 }

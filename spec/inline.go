@@ -26,6 +26,8 @@ func (r *reader) modelStatement(b *md.Block) bool {
 	case s.role == roleNotes || s.role == roleDefinition || s.role == roleEnums || s.role == roleParameters:
 		r.noteIfRule(b)
 	case r.inlineEntities(b):
+	case s.level == nameLabel && b.Kind != md.Item && labelsRow(b.Text) && r.entityBullet(b):
+		return true
 	case (s.role.isModel() || s.role == roleEntity && len(s.subject.declarations) == 0 && b.Kind == md.Item && !s.subject.marked) && r.entityBullet(b):
 		return true
 	case s.role == roleFields && s.subject != nil && b.Kind != md.Item && s.field == nil && len(lex.CodeSpans(b.Text)) > 1 && b.Text[0] == '`':
@@ -37,6 +39,12 @@ func (r *reader) modelStatement(b *md.Block) bool {
 		r.noteIfRule(b)
 	}
 	return false
+}
+
+// labelsRow is true of "**Dock**: id, code".
+func labelsRow(text string) bool {
+	label, value, bold, _ := cutLabel(text)
+	return bold && listsRow(value) && headings.Get(lex.Fold(label)) == roleUnknown
 }
 
 func (r *reader) describeSubject(owner *subject, text string) {

@@ -59,7 +59,8 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 		return false
 	case s.level == nameLabel && s.subject != nil && s.subject.marked && len(s.subject.declarations) == 0 && following[0].Kind == md.Table && !nameIn(title).marked:
 		return false // it is the caption of the table that was just named
-	case bold && ok && isRequirementHeading(title), nameIn(title).marked && (following[0].Kind != md.Text || (numbered || bold || b.Kind == md.Item) && declaresFields(following)) && !s.role.listsRequirements():
+	case bold && ok && isRequirementHeading(title), s.requirement == nil && captionsTable(title, following),
+		nameIn(title).marked && (following[0].Kind != md.Text || (numbered || bold || b.Kind == md.Item) && declaresFields(following)) && !s.role.listsRequirements():
 		r.heading(nameLabel, label, b.Line, following)
 	case bold && ok && s.requirement == nil && (s.role.isModel() || s.level == nameLabel || following[0].Kind == md.Table),
 		s.role.isModel() && following[0].Kind != md.Text && lex.IsIdent(lex.Plain(title)) && lex.IsASCII(title),
@@ -70,6 +71,12 @@ func (r *reader) label(b *md.Block, following []md.Block) bool {
 		return false
 	}
 	return true
+}
+
+// captionsTable is true of a line that starts with a name such as boat_crew, over a table of fields.
+func captionsTable(title string, following []md.Block) bool {
+	name := lex.Word(strings.TrimPrefix(title, "`"))
+	return following[0].Kind == md.Table && strings.Contains(name, "_") && nameIn(title).table == name && declaresFields(following)
 }
 
 // labelLevel makes "**Functions**" a section only in a document that has no headings for them.

@@ -23,7 +23,7 @@ func (m *model) asRelation(e *entity, d *declaration, f *field) bool {
 	}
 	if target == nil {
 		return d.dropsLinks && d.hasField(f.Name+"id") ||
-			(d.form == formSchema || d.embeds && d.marked) && f.list && entityKey(f.Name) == entityKey(f.typeName) && m.enums[words.Flat(f.typeName)] == nil
+			(d.form == formSchema || d.dropsLinks && d.marked) && f.list && entityKey(f.Name) == entityKey(f.typeName) && m.enums[words.Flat(f.typeName)] == nil
 	}
 	if !d.dropsLinks && (d == e.declarations[0] || e.field(f.Name) != nil) && !m.linkedByKey(e, d, f, target) {
 		return false

@@ -92,7 +92,7 @@ func (m *model) declareHeadings() {
 		case s.marked && s.direct && !lex.HasWide(s.name), s.listed && s.level == listLabel:
 		case s.marked && (s.direct || strings.HasPrefix(s.description, "!")), s.listed && (!strings.Contains(s.name, " ") || definitionLeads.Starts(lex.Fold(s.description))):
 			d.setting = &setting{inModel: true, headed: true, listed: s.isDetailed()}
-		case s.level == listLabel && s.table != "":
+		case s.level == listLabel && s.amongTables:
 			d.setting = &setting{inModel: true, headed: true}
 		default:
 			continue

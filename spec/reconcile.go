@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
 )
 
 // mergeField adds what other says to kept. Where they disagree kept stands, and a question cites both.
@@ -124,15 +125,23 @@ func (m *model) joinLookalikes() {
 		if len(parts) == 0 {
 			continue
 		}
-		first := strings.TrimSuffix(parts[0], "s")
+		first, columns := strings.TrimSuffix(parts[0], "s"), e.firstColumns()
 		if i := slices.IndexFunc(rivals[first], e.looksLike); i >= 0 {
 			joined[e] = rivals[first][i]
+		} else if i := slices.IndexFunc(rivals[columns], e.translates); i >= 0 {
+			joined[e] = rivals[columns][i]
+		}
+		if joined[e] != nil {
 			joined[e].declarations = append(joined[e].declarations, e.declarations...)
 			for _, d := range e.declarations {
 				d.entity = joined[e]
 			}
-		} else if len(rivals[first]) < mostRivals {
-			rivals[first] = append(rivals[first], e)
+			continue
+		}
+		for _, key := range []string{first, columns} {
+			if len(rivals[key]) < mostRivals {
+				rivals[key] = append(rivals[key], e)
+			}
 		}
 	}
 	for key, e := range m.byKey {
@@ -159,3 +168,17 @@ func (e *entity) forms() (set uint) {
 
 // isSpelt is true of a name in words, such as "Boat Item", which is not that of a table or a type.
 func (e *entity) isSpelt() bool { return strings.Contains(e.declarations[0].name, " ") }
+
+func (e *entity) firstColumns() (key string) {
+	fields := e.declarations[0].fields
+	for _, f := range fields[:min(len(fields), 3)] {
+		key += " " + f.Name
+	}
+	return key
+}
+
+// translates is true of a table that has only a Chinese name, and SQL with the same columns under an English one.
+func (e *entity) translates(other *entity) bool {
+	a, b := e.declarations[0], other.declarations[0]
+	return lex.HasWide(a.name) != lex.HasWide(b.name) && e.forms()&other.forms() == 0 && len(a.fields) > 2 && len(b.fields) < 2*len(a.fields) && overlap(a.fields, b.fields) > 0.7
+}

@@ -144,7 +144,7 @@ func (c *columns) preferIdentifiers(row md.Row) {
 
 // startsRow is true of a table whose first field is a key.
 func (c *columns) startsRow(rows []md.Row) bool {
-	return len(rows) > 1 && !c.has(columnValue) && isID(lex.Plain(c.cell(rows[0], columnName)))
+	return len(rows) > 1 && !c.has(columnValue) && !c.has(columnLooseName) && isID(lex.Plain(c.cell(rows[0], columnName)))
 }
 
 // typed reports whether at least half of the rows have a known type.
