@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/internal/sandbox"
 	"coding-agent/protocol"
@@ -109,9 +110,7 @@ func unverifiedNotes(functions []protocol.ModelFunction) []protocol.Note {
 		return nil
 	}
 	const named = 20
-	if len(unrun) > named {
-		unrun = append(unrun[:named], fmt.Sprintf("and %d more that the manifest lists", len(unrun)-named))
-	}
+	unrun = clip.Items(unrun, named, "and %d more that the manifest lists")
 	shortfall := "Nothing but the compiler verified"
 	if verifiers["nothing"] {
 		shortfall = "No check could read"

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/clip"
 	"coding-agent/protocol"
 	"coding-agent/spec"
 )
@@ -123,14 +124,11 @@ func (d *driftList) requirements(before []protocol.Requirement) {
 // gist tells a requirement apart where its id, being generated, cannot.
 func gist(r protocol.Requirement) string {
 	const longest = 80
-	text := []rune(r.Text)
-	if len(text) > longest {
-		text = append(text[:longest], '…')
+	text := clip.Text(r.Text, longest)
+	if r.Function == "" || text == "" {
+		return r.Function + text
 	}
-	if r.Function == "" || len(text) == 0 {
-		return r.Function + string(text)
-	}
-	return r.Function + " (" + string(text) + ")"
+	return r.Function + " (" + text + ")"
 }
 
 func (d *driftList) tables(before, now []protocol.Table) {

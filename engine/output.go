@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
 	"coding-agent/workspace"
@@ -149,9 +150,7 @@ func (o *output) checkNeighbours(plan *workspace.Plan) error {
 		return nil
 	}
 	const shown = 10
-	if len(clashes) > shown {
-		clashes = append(clashes[:shown], fmt.Sprintf("and %d more", len(clashes)-shown))
-	}
+	clashes = clip.Items(clashes, shown, "and %d more")
 	return fmt.Errorf("files in %s would clash with the new code, so nothing was written; move or mend them, or choose another folder:\n%s",
 		o.OutDir, strings.Join(clashes, "\n"))
 }

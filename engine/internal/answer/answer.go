@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/protocol"
@@ -312,16 +313,10 @@ func (s *Sheet) report(o *Outcome, topics []*topic) {
 
 func someOf(names []string) string {
 	const most = 20
-	if len(names) > most {
-		names = append(slices.Clone(names[:most]), fmt.Sprintf("%d more", len(names)-most))
-	}
-	return plan.List(names, "and")
+	return plan.List(clip.Items(names, most, "%d more"), "and")
 }
 
 func shorten(text string) string {
 	const most = 160
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
+	return clip.Text(text, most)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
 )
@@ -134,11 +135,7 @@ func readNotes(list gjson.Result) (notes []protocol.Note) {
 
 // Shorten returns text on one line, in at most about n characters.
 func Shorten(text string, n int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > n {
-		return string(runes[:n]) + "…"
-	}
-	return string(runes)
+	return clip.Text(strings.Join(strings.Fields(text), " "), n)
 }
 
 // Snippets returns the parts of a reply that may be code, likeliest last: all of it,

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/internal/parallel"
 	"coding-agent/protocol"
@@ -65,10 +66,7 @@ func (f *Failure) Error() string {
 const maxProblems = 30
 
 func failure(check string, problems []string) *Failure {
-	if extra := len(problems) - maxProblems; extra > 0 {
-		problems = append(problems[:maxProblems:maxProblems], fmt.Sprintf("and %d more", extra))
-	}
-	return &Failure{check, strings.Join(problems, "\n")}
+	return &Failure{check, strings.Join(clip.Items(problems, maxProblems, "and %d more"), "\n")}
 }
 
 // Parse is the syntax check. It returns an outline of each file in a language that it

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/engine/offline"
@@ -162,10 +163,7 @@ func Describe(problems []Problem, positions bool) string {
 			lines = append(lines, text)
 		}
 	}
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(clip.Items(lines, most, "and %d more"), "\n")
 }
 
 // sameJSON compares as a manifest would, where an empty list and none are the same.

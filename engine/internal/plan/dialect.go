@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"coding-agent/engine/internal/about"
+	"coding-agent/engine/internal/clip"
 	"coding-agent/protocol"
 )
 
@@ -160,8 +161,5 @@ func (op Op) Matches() bool { return op >= Contains && op <= EndsWith }
 // someOf lists the first few items and counts the rest.
 func someOf(items []string) string {
 	const most = 8
-	if len(items) > most {
-		items = append(slices.Clone(items[:most]), fmt.Sprintf("%d more", len(items)-most))
-	}
-	return List(items, "and")
+	return List(clip.Items(items, most, "%d more"), "and")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/about"
+	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -122,9 +123,7 @@ func List(items []string, conjunction string) string {
 // quote shortens a piece of the spec for a note.
 func quote(text string) string {
 	const most = 100
-	if runes := []rune(text); len(runes) > most {
-		text = string(runes[:most]) + "…"
-	}
+	text = clip.Text(text, most)
 	return "“" + strings.TrimRight(text, ".;。；") + "”"
 }
 
