@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,64 +8,8 @@ import (
 	"coding-agent/engine/internal/check"
 	"coding-agent/engine/internal/clip"
 	"coding-agent/engine/internal/draft"
-	"coding-agent/internal/sandbox"
 	"coding-agent/protocol"
 )
-
-// Sandbox says how to run code that a model wrote.
-type Sandbox struct {
-	// Off runs it with all the user's rights.
-	Off bool
-	// Environ is the user's environment, as KEY=value. It locates the toolchains; few of its variables reach the code.
-	Environ []string
-	// Secrets are values, such as the API key, that no variable may pass on.
-	Secrets []string
-}
-
-func (r *run) stage(name string) {
-	if r.Progress != nil {
-		r.Progress(name)
-	}
-}
-
-// modelChecks are what an engine repairs against, and then what the flow judges its draft by.
-func (r *run) modelChecks() *check.Confined {
-	if r.confined == nil {
-		r.confined = &check.Confined{
-			Level: cmp.Or(r.Options.Verify, check.Test), Stage: r.stage,
-			Sandbox: sandbox.Config{Disabled: r.Sandbox.Off, Environ: r.Sandbox.Environ, Secrets: r.Sandbox.Secrets},
-		}
-	}
-	return r.confined
-}
-
-// verify runs only the offline engine's output directly on this machine.
-func (r *run) verify(ctx context.Context, syntax protocol.Check) ([]protocol.Check, error) {
-	if r.byTemplate() && !r.modelChecks().Prepared() {
-		return check.Verify(ctx, check.Host{}, r.Options.Verify, r.draft.Files)
-	}
-	files := slices.Clone(r.draft.Files)
-	for _, file := range r.draft.Model.Unwritten {
-		// An engine may add tests and what they depend on, but what is written is what is checked.
-		if at := slices.IndexFunc(files, func(f File) bool { return f.Path == file.Path }); at < 0 {
-			files = append(files, file)
-		} else if isModuleFile(file) {
-			files[at] = file
-		}
-	}
-	report, err := r.modelChecks().Check(ctx, files)
-	if err != nil {
-		return nil, err
-	}
-	if report.Failed != "" {
-		return nil, &check.Failure{Check: report.Failed, Errors: report.Errors}
-	}
-	if unproven := report.Unproven(r.draft.Model.MustPass); len(unproven) > 0 {
-		return nil, &check.Failure{Check: check.Test, Errors: "these tests of the spec's examples were not seen to pass: " + strings.Join(unproven, ", ")}
-	}
-	r.credit(report, syntax)
-	return report.Checks, nil
-}
 
 // credit records what verified each of a model's functions, and notes those that no example ran.
 func (r *run) credit(report draft.Report, syntax protocol.Check) {

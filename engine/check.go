@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"coding-agent/engine/internal/about"
+	"coding-agent/engine/internal/drift"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/engine/internal/plan"
 	"coding-agent/protocol"
@@ -48,7 +50,7 @@ func Check(ctx context.Context, request CheckRequest) (*Comparison, error) {
 	if f.base.Strategy.GenerationMode == "template" {
 		strategy.Profile = f.Options.Profile
 	}
-	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.drift(f.base, planned.DataModel(), strategy)}
+	c := &Comparison{Result: f.asItStands(byName(survey)), Drift: f.driftTo(planned.DataModel(), strategy)}
 	c.Problems = slices.Concat(c.Drift, f.goneFindings(survey, c.Manifest), f.conflictFindings(f.base.Conflicts), f.lastRunFindings(), migrations)
 	if request.Strict {
 		c.Problems = append(c.Problems, f.strictFindings(c.Result)...)
@@ -75,8 +77,8 @@ func (f *revisited) lastRunFindings() (findings []protocol.Finding) {
 // asItStands returns the manifest with what the user has done since it was written.
 func (f *revisited) asItStands(outcomes map[string]merge.Outcome) *Result {
 	m := *f.base
-	m.Requirements = statedRequirements(f.spec)
-	for i, was := range matchRequirements(f.base.Requirements, m.Requirements) {
+	m.Requirements = drift.Stated(f.spec)
+	for i, was := range drift.Match(f.base.Requirements, m.Requirements) {
 		now := &m.Requirements[i]
 		if now.Status = protocol.Unmapped; was != nil {
 			traced := *was
@@ -162,7 +164,7 @@ func (f *revisited) strictFindings(result *Result) (findings []protocol.Finding)
 		if outcome := r.Status; outcome != protocol.Implemented && r.Accepted == "" {
 			at := f.spec.Requirements[i].Pos
 			state := map[protocol.Status]string{protocol.Stub: "a stub", protocol.Partial: "only partly met (partial)", protocol.Unmapped: "without code (unmapped)"}[outcome]
-			findings = append(findings, protocol.Finding{Kind: string(outcome), Subject: r.ID, File: at.File, Line: at.Line, Message: fmt.Sprintf("requirement %s is %s: %s", r.ID, state, gist(r))})
+			findings = append(findings, protocol.Finding{Kind: string(outcome), Subject: r.ID, File: at.File, Line: at.Line, Message: fmt.Sprintf("requirement %s is %s: %s", r.ID, state, drift.Gist(r))})
 		}
 	}
 	// The note is gone once it has been accepted.
@@ -173,7 +175,7 @@ func (f *revisited) strictFindings(result *Result) (findings []protocol.Finding)
 		}
 	}
 	for _, note := range result.Notes {
-		if note.Kind == protocol.Question && !strings.HasSuffix(note.Subject, " conflict") {
+		if note.Kind == protocol.Question && !about.Conflict.Ends(note.Subject) {
 			findings = append(findings, protocol.Finding{Kind: "question", Subject: note.ID, File: note.File, Line: note.Line, Message: fmt.Sprintf("open question [%s]: %s", note.ID, note)})
 		}
 	}

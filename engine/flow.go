@@ -154,3 +154,9 @@ func (r *run) makeDraft(ctx context.Context) error {
 	r.checks = append([]protocol.Check{syntax, size}, verified...)
 	return err
 }
+
+func (r *run) stage(name string) {
+	if r.Progress != nil {
+		r.Progress(name)
+	}
+}

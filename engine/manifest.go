@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"coding-agent/engine/internal/drift"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/internal/parallel"
 	"coding-agent/protocol"
@@ -29,7 +30,7 @@ func (r *run) result(files []File) *Result {
 		ModelWritten:   r.byModel,
 		DataModel:      r.draft.DataModel,
 		Declarations:   r.declarations(),
-		SpecHashes:     specHashes(r.spec),
+		SpecHashes:     drift.SpecHashes(r.spec),
 	}})
 }
 

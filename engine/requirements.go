@@ -1,18 +1,13 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"coding-agent/engine/internal/check"
+	"coding-agent/engine/internal/drift"
 	"coding-agent/protocol"
-	"coding-agent/spec"
 )
 
 // location is where a function is declared.
@@ -44,11 +39,11 @@ func (r *run) traceRequirements() ([]protocol.Requirement, error) {
 	traced := slices.Clone(r.draft.Requirements)
 	functions, isMissing := indexFunctions(r.outlines), r.missingTests()
 	outlined := check.IsSource(r.draft.Files[0].Path)
-	var digest requirementDigest
+	var digest drift.Digest
 	for i := range traced {
 		t, stated := &traced[i], &r.spec.Requirements[i]
 		t.ID, t.IDGenerated, t.Function, t.Text = stated.ID, stated.IDGenerated, stated.Function, stated.Text
-		t.Hash, t.Tests = digest.of(stated), slices.DeleteFunc(append([]string{}, t.Tests...), isMissing)
+		t.Hash, t.Tests = digest.Of(stated), slices.DeleteFunc(append([]string{}, t.Tests...), isMissing)
 		if at, found := functions[t.Symbol]; found {
 			t.File, t.Line = at.file, at.line
 		} else if t.Symbol != "" && outlined {
@@ -72,52 +67,4 @@ func (r *run) missingTests() func(name string) bool {
 		function, _, _ := strings.Cut(name, "/")
 		return len(r.outlines) > 0 && !declared[function]
 	}
-}
-
-// requirementDigest hashes what a requirement says, but not its id or its position.
-type requirementDigest struct{ text []byte }
-
-func (d *requirementDigest) of(r *spec.Requirement) string {
-	d.text = d.text[:0]
-	d.prose('t', r.Text)
-	d.exact('f', r.Function)
-	for _, param := range r.Params {
-		d.exact('p', param.Name, strconv.FormatBool(param.Optional), param.Default)
-		d.prose(':', param.Type.Raw)
-	}
-	for _, result := range r.Returns {
-		d.prose('r', result.Raw)
-	}
-	if r.Endpoint != nil {
-		d.exact('h', r.Endpoint.Method, r.Endpoint.Path)
-	}
-	for _, detail := range r.Details {
-		d.prose('d', detail.Text)
-	}
-	for _, example := range r.Examples {
-		d.exact('e', example.Function, example.Result, strconv.FormatBool(example.Fails))
-		d.exact('a', example.Args...)
-	}
-	if len(r.Meanings) > 0 {
-		d.exact('m', fmt.Sprint(r.Meanings)) // which prints in the order of the keys
-	}
-	sum := sha256.Sum256(d.text)
-	return hex.EncodeToString(sum[:8])
-}
-
-func (d *requirementDigest) exact(tag byte, texts ...string) {
-	for _, text := range texts {
-		d.text = append(append(append(d.text, tag), text...), 0)
-	}
-}
-
-// prose leaves out all spaces, since rewrapping Chinese adds one where there was none.
-func (d *requirementDigest) prose(tag byte, text string) {
-	d.text = append(d.text, tag)
-	for _, r := range text {
-		if !unicode.IsSpace(r) {
-			d.text = utf8.AppendRune(d.text, r)
-		}
-	}
-	d.text = append(d.text, 0)
 }

@@ -33,6 +33,12 @@ const (
 	Reference Aspect = "reference"
 )
 
+// Conflict is the aspect of a declaration that update could not merge.
+const Conflict Aspect = "conflict"
+
+// Ends reports whether a subject is about this aspect of something.
+func (a Aspect) Ends(subject string) bool { return strings.HasSuffix(subject, " "+string(a)) }
+
 // Of returns the subject of a note on this aspect of owner.
 func (a Aspect) Of(owner string) string { return owner + " " + string(a) }
 

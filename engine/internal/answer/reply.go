@@ -160,7 +160,7 @@ func (t *topic) namesIn(part string) (names []string, value string) {
 	if at := strings.LastIndexByte(part, ' '); at > 0 && t.check(part) == "" && t.stub == nil && find(t.names, part[:at]) != "" {
 		return []string{part[:at]}, part[at+1:]
 	}
-	if t.Choices != nil && (len(t.Choices.For) == 1 || strings.HasSuffix(t.Subject, about.Links.Of(""))) {
+	if t.Choices != nil && (len(t.Choices.For) == 1 || about.Links.Ends(t.Subject)) {
 		names = t.Choices.For
 	}
 	return names, part

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/engine/internal/drift"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/protocol"
-	"coding-agent/spec"
 )
 
 // judge tells the merge what the hashes cannot: which changes to generated code are
@@ -40,15 +40,14 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		}
 	}
 	strategy := r.strategy()
-	sameTables := base.Strategy.Dialect == strategy.Dialect &&
-		slices.EqualFunc(base.DataModel, r.draft.DataModel, func(a, b protocol.Table) bool { return differences(a, b) == "" })
-	sameSetting := sameTables && base.Strategy.Profile == strategy.Profile && maps.Equal(base.SpecHashes, specHashes(r.spec))
+	sameTables := base.Strategy.Dialect == strategy.Dialect && drift.SameModel(base.DataModel, r.draft.DataModel)
+	sameSetting := sameTables && base.Strategy.Profile == strategy.Profile && maps.Equal(base.SpecHashes, drift.SpecHashes(r.spec))
 	declared := map[string]bool{}
 	for _, d := range base.Declarations {
 		declared[d.Name] = true
 	}
 	var ids []string
-	for i, was := range matchRequirements(base.Requirements, r.requirements) {
+	for i, was := range drift.Match(base.Requirements, r.requirements) {
 		now := r.requirements[i]
 		if was == nil {
 			continue
@@ -66,7 +65,7 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 			written = otherTables
 		}
 		j.underived[now.Symbol] = now.Status == protocol.Stub || byModel
-		if (now.Status != protocol.Implemented || byModel) && !saysTheSame(r.spec.Requirements[i], written) {
+		if (now.Status != protocol.Implemented || byModel) && !drift.SaysTheSame(r.spec.Requirements[i], written) {
 			j.reworded[now.Symbol] = written
 		}
 		_, inConflict := pending[now.Symbol]
@@ -77,18 +76,6 @@ func newJudge(base *protocol.Manifest, r *run) *judge {
 		j.planted[defect.Symbol] = true
 	}
 	return j
-}
-
-// saysTheSame overlooks examples that were added at the end, since the generated tests hold the user's code to them.
-func saysTheSame(r spec.Requirement, hash string) bool {
-	var digest requirementDigest
-	for digest.of(&r) != hash {
-		if len(r.Examples) == 0 {
-			return false
-		}
-		r.Examples = r.Examples[:len(r.Examples)-1]
-	}
-	return true
 }
 
 func (j *judge) verdict(q merge.Question) (v merge.Verdict) {

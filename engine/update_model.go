@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/drift"
 	"coding-agent/engine/internal/merge"
 	"coding-agent/protocol"
 )
@@ -20,7 +21,7 @@ func (u *update) recallModelWork() error {
 	}
 	u.applyDefaults()
 	u.applyAnswers()
-	before, now := maps.Clone(u.base.SpecHashes), specHashes(u.spec)
+	before, now := maps.Clone(u.base.SpecHashes), drift.SpecHashes(u.spec)
 	earlier := &draft.Earlier{Manifest: u.base, NewAnswers: before["clarifications"] != now["clarifications"]}
 	delete(before, "clarifications")
 	delete(now, "clarifications")
@@ -29,12 +30,12 @@ func (u *update) recallModelWork() error {
 	// An offline update in between has retained the bodies that hybrid wrote.
 	sameEngine, resumes := u.base.Strategy.Engine == u.engine.Name(), u.base.Strategy.Engine == "offline" && u.engine.Name() == "hybrid"
 	outcomes := byName(survey)
-	for i, was := range matchRequirements(u.base.Requirements, statedRequirements(u.spec)) {
+	for i, was := range drift.Match(u.base.Requirements, drift.Stated(u.spec)) {
 		keep := false
 		if was != nil {
 			outcome, _ := outcomeOf(was.Symbol, outcomes)
 			taken := names(u.request.Take, was, outcome)
-			keep = was.Hash == new(requirementDigest).of(&u.spec.Requirements[i]) && (!taken || outcome.Fate == merge.Generated)
+			keep = was.Hash == new(drift.Digest).Of(&u.spec.Requirements[i]) && (!taken || outcome.Fate == merge.Generated)
 			if !taken && outcome.Fate != merge.Generated {
 				earlier.Skip = append(earlier.Skip, was.Symbol) // even in a conflict, which costs nothing until --take
 			}
@@ -74,7 +75,7 @@ func isByModel(m *protocol.Manifest, symbol string) bool {
 // retained holds a model's functions whose requirements are unchanged, where this run has only a stub to offer.
 func (u *update) retained() map[string]bool {
 	retained := map[string]bool{}
-	for i, was := range matchRequirements(u.base.Requirements, u.requirements) {
+	for i, was := range drift.Match(u.base.Requirements, u.requirements) {
 		r := u.requirements[i]
 		if u.earlierWork == nil && isByModel(u.base, r.Symbol) && r.Status == protocol.Stub && was != nil && was.Hash == r.Hash {
 			retained[r.Symbol], retained["Store."+r.Symbol] = true, true
@@ -91,7 +92,7 @@ func (u *update) followModel(outcomes map[string]merge.Outcome) (met []protocol.
 			continue
 		}
 		u.byModel = append(u.byModel, f)
-		for i, was := range matchRequirements(u.base.Requirements, u.requirements) {
+		for i, was := range drift.Match(u.base.Requirements, u.requirements) {
 			if was != nil && was.Symbol == f.Symbol {
 				u.requirements[i].Status, met = was.Status, append(met, u.requirements[i])
 			}

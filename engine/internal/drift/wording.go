@@ -1,0 +1,137 @@
+package drift
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"coding-agent/protocol"
+)
+
+// changes holds a phrase for each way in which something differs from what it was.
+type changes []string
+
+func (c changes) String() string { return strings.Join(c, "; ") }
+
+// flag notes a quality that came or went.
+func (c *changes) flag(quality string, before, now bool) {
+	switch {
+	case now && !before:
+		*c = append(*c, "now "+quality)
+	case before && !now:
+		*c = append(*c, "no longer "+quality)
+	}
+}
+
+// value notes a property that came, went or changed. It is "" where it is not set.
+func (c *changes) value(property, before, now string) {
+	switch {
+	case before == now:
+	case before == "":
+		*c = append(*c, "now has the "+property+" "+now)
+	case now == "":
+		*c = append(*c, "no longer has the "+property+" "+before)
+	default:
+		*c = append(*c, property+" from "+before+" to "+now)
+	}
+}
+
+// tableChanges says how a table differs, but for its columns. It is "" if it does not.
+func tableChanges(before, now protocol.Table) string {
+	var c changes
+	c.value("table name", before.Name, now.Name)
+	c.value("key", group(before.PrimaryKey), group(now.PrimaryKey))
+	for _, index := range before.Indexes {
+		if !slices.ContainsFunc(now.Indexes, func(other protocol.Index) bool { return sameIndex(index, other) }) {
+			c.value("index", spellIndex(index), "")
+		}
+	}
+	for _, index := range now.Indexes {
+		if !slices.ContainsFunc(before.Indexes, func(other protocol.Index) bool { return sameIndex(index, other) }) {
+			c.value("index", "", spellIndex(index))
+		}
+	}
+	if c == nil && !slices.EqualFunc(before.Indexes, now.Indexes, sameIndex) {
+		return "the order of its indexes"
+	}
+	return c.String()
+}
+
+func sameIndex(a, b protocol.Index) bool {
+	return a.Name == b.Name && a.Unique == b.Unique && slices.Equal(a.Columns, b.Columns)
+}
+
+// columnChanges says how a column differs, but for its name. It is "" if it does not.
+func columnChanges(before, now protocol.Column) string {
+	var c changes
+	c.value("type", before.Type, now.Type)
+	c.flag("nullable", before.Nullable, now.Nullable)
+	c.flag("numbered by the database", before.Serial, now.Serial)
+	c.value("minimum length", count(before.MinLength), count(now.MinLength))
+	c.value("maximum length", count(before.MaxLength), count(now.MaxLength))
+	c.value("precision", count(before.Precision), count(now.Precision))
+	c.value("scale", count(before.Scale), count(now.Scale))
+	c.value("minimum", spellBound(before.Min), spellBound(now.Min))
+	c.value("maximum", spellBound(before.Max), spellBound(now.Max))
+	c.value("values", quoted(before.Values), quoted(now.Values))
+	c.value("default", spellDefault(before.Default), spellDefault(now.Default))
+	c.flag("defaults to the current time", before.DefaultNow, now.DefaultNow)
+	c.value("reference", spellReference(before.References), spellReference(now.References))
+	return c.String()
+}
+
+func count(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
+}
+
+func group(items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(items, ", ") + ")"
+}
+
+func quoted(values []string) string {
+	items := make([]string, len(values))
+	for i, value := range values {
+		items[i] = strconv.Quote(value)
+	}
+	return group(items)
+}
+
+func spellIndex(index protocol.Index) string {
+	if index.Unique {
+		return index.Name + ", unique on " + group(index.Columns)
+	}
+	return index.Name + " on " + group(index.Columns)
+}
+
+func spellBound(b *protocol.Bound) string {
+	switch {
+	case b == nil:
+		return ""
+	case b.Exclusive:
+		return b.Value + " (exclusive)"
+	}
+	return b.Value
+}
+
+func spellDefault(literal *string) string {
+	if literal == nil {
+		return ""
+	}
+	return strconv.Quote(*literal)
+}
+
+func spellReference(r *protocol.Reference) string {
+	switch {
+	case r == nil:
+		return ""
+	case r.OnDelete != "":
+		return r.Table + "." + r.Column + " (on delete " + strings.ReplaceAll(r.OnDelete, "_", " ") + ")"
+	}
+	return r.Table + "." + r.Column
+}
