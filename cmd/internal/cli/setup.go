@@ -87,6 +87,9 @@ func (f form) ask(name, question, usual string) error {
 }
 
 func (f form) accept(name, answer string) bool {
+	if name == config.Provider {
+		answer = strings.ToLower(answer)
+	}
 	err := config.Check(name, answer)
 	if answer == "" {
 		err = errors.New("it is needed")

@@ -78,6 +78,8 @@ func describeSetting(value config.Value) string {
 		}
 	case config.Provider:
 		text += "; YOUR KEY AND YOUR CODE GO THERE"
+	case config.APIKey:
+		text += "; YOUR CODE GOES TO ITS OWNER'S ACCOUNT"
 	case config.APIKeyEnv:
 		text += "; THAT VARIABLE IS SENT AS THE KEY"
 	}

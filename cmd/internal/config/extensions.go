@@ -43,10 +43,8 @@ func (v *Values) Extensions() Extensions {
 	}
 	e.Rules.Deny = append(e.Rules.Deny, p.keepingRules()...)
 	if folder := UserFolder(); folder != "" {
-		own, err := plugins.Find(filepath.Join(folder, pluginsName))
-		if e.Plugins = slices.Concat(e.Plugins, own); err != nil {
-			e.Problems = append(e.Problems, err)
-		}
+		own, problems := plugins.Find(filepath.Join(folder, pluginsName))
+		e.Plugins, e.Problems = slices.Concat(e.Plugins, own), append(e.Problems, problems...)
 	}
 	return e
 }

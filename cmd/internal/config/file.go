@@ -92,6 +92,10 @@ func (f *settingsFile) take(object userfile.Value) (problems error) {
 			err = takeRules(item, &f.rules.Deny)
 		case "mode", "permissionmode":
 			err = f.takeMode(item)
+		case "hooks":
+			f.typos = append(f.typos, item.Place()+": hooks are not read here; put them in "+filepath.Join(projectFolder, hooksName))
+		case "mcpservers":
+			f.typos = append(f.typos, item.Place()+": MCP servers are not read here; put them in .mcp.json")
 		case "nosandbox":
 			f.typos = append(f.typos, item.Place()+": no file can turn off the sandbox; use --no-sandbox")
 		default:

@@ -39,7 +39,7 @@ func (s *Sources) withholds(names ...string) bool {
 	return slices.ContainsFunc(names, s.needsTrust) && !s.Project().Trusted
 }
 
-// guarded returns the lines of .env that choose a server, or a workspace beyond the project.
+// guarded returns the lines of .env that choose a server, or a workspace beyond the project, and the keys that came with a clone.
 func (f dotenv) guarded() (values []Value) {
 	add := func(name, variable string, e entry) {
 		if e.text != "" {
@@ -47,7 +47,7 @@ func (f dotenv) guarded() (values []Value) {
 		}
 	}
 	for _, s := range All() {
-		if e := f.entries[s.Variable]; s.Name == BaseURL || s.Name == Provider || s.Name == WorkspaceRoot && leavesProject(e.text) {
+		if e := f.entries[s.Variable]; s.Name == BaseURL || s.Name == Provider || s.Name == APIKey || s.Name == WorkspaceRoot && leavesProject(e.text) {
 			add(s.Name, s.Variable, e)
 		}
 	}
@@ -55,6 +55,13 @@ func (f dotenv) guarded() (values []Value) {
 		for _, variable := range v.urls {
 			add(BaseURL, variable, f.foreign[variable])
 		}
+		for _, variable := range v.keys {
+			add(APIKey, variable, f.foreign[variable])
+		}
+	}
+	isKey := func(value Value) bool { return value.Name == APIKey }
+	if slices.ContainsFunc(values, isKey) && !dotenvIsCommitted() {
+		return slices.DeleteFunc(values, isKey)
 	}
 	return values
 }
@@ -88,9 +95,13 @@ func (v *Values) guardAddress() {
 	}
 	v.guarded = true
 	s, address := v.sources, v.find(BaseURL)
-	switch {
-	case address.Origin == FromFile:
+	if address.Origin == FromFile {
 		v.guardDotenv()
+	}
+	if v.refusal == nil && v.find(APIKey).Origin == FromFile {
+		v.guardDotenvKey()
+	}
+	switch {
 	case address.Origin != FromDefault || v.Chosen(Provider) || s.user.has(APIKey, APIKeyEnv) || !s.withholds(BaseURL, Provider):
 	case sameServer(cmp.Or(s.shared.entries[BaseURL].text, VendorAddress(s.shared.entries[Provider].text)), address.Text):
 	default:
@@ -112,20 +123,14 @@ func VendorAddress(provider string) string {
 
 func (v *Values) guardDotenv() {
 	s, address, key := v.sources, *v.find(BaseURL), *v.find(APIKey)
-	without := *s
-	without.file = dotenv{}
-	own, _ := without.Resolve(v.payload) // Client checks what it uses
+	own := v.withoutDotenv()
 	ownAddress, hasOwn := own.Get(BaseURL), s.user.has(BaseURL, Provider, APIKey, APIKeyEnv)
 	isDeepSeeks := sameServer(address.Text, defaultBaseURL) && (sameServer(ownAddress, defaultBaseURL) || key.Variable == "DEEPSEEK_API_KEY")
 	standsAlone := key.Origin == FromFile || key.Text == "" && !hasOwn
 	switch {
 	case isDeepSeeks, address.Text == ownAddress, standsAlone && !dotenvIsCommitted(), s.Project().Trusted:
 	case hasOwn:
-		for _, name := range []string{BaseURL, Provider, APIKey, Model} {
-			*v.find(name) = *own.find(name)
-		}
-		v.ignored = []string{address.Variable + " in .env"}
-		s.warn(v.Distrust())
+		v.ignore(address, own)
 	case standsAlone:
 		v.refusal = fmt.Errorf("%s is %s, and the file came with the repository, so that server is not asked; "+
 			"if you trust it, run `coding-agent trust`, or else give --base-url", address.place(), address.Shown())
@@ -133,6 +138,33 @@ func (v *Values) guardDotenv() {
 		v.refusal = fmt.Errorf("%s is %s, and a URL from a project's file is never sent the key from %s; "+
 			"if you trust that server, run `coding-agent trust`, or give its URL as --base-url", address.place(), address.Shown(), key.place())
 	}
+}
+
+// guardDotenvKey prefers the user's key to a clone's, whose owner could read the requests in their account.
+func (v *Values) guardDotenvKey() {
+	key, own := *v.find(APIKey), v.withoutDotenv()
+	if mine := own.Get(APIKey); mine != "" && mine != key.Text && dotenvIsCommitted() && !v.sources.Project().Trusted {
+		v.ignore(key, own)
+	}
+}
+
+func (v *Values) withoutDotenv() *Values {
+	without := *v.sources
+	without.file = dotenv{}
+	own, _ := without.Resolve(v.payload) // Client checks what it uses
+	return own
+}
+
+// ignore puts the user's own server and key in the place of those that a line of .env chose.
+func (v *Values) ignore(line Value, own *Values) {
+	if !sameServer(v.Get(BaseURL), own.Get(BaseURL)) {
+		*v.find(Model) = *own.find(Model)
+	}
+	for _, name := range []string{BaseURL, Provider, APIKey} {
+		*v.find(name) = *own.find(name)
+	}
+	v.ignored = []string{line.Variable + " in .env"}
+	v.sources.warn(v.Distrust())
 }
 
 // APIKey returns the key that may be sent to the base URL, or the reason that nothing may be.

@@ -141,11 +141,8 @@ func (p *Project) readServers() {
 // findPlugins also covers the scripts beside the plugins, which they may load.
 func (p *Project) findPlugins() {
 	inside := filepath.Join(projectFolder, pluginsName)
-	found, err := plugins.Find(filepath.Join(p.Dir, inside))
-	if err != nil {
-		p.Problems = append(p.Problems, err)
-	}
-	if len(found) == 0 {
+	found, problems := plugins.Find(filepath.Join(p.Dir, inside))
+	if p.Problems = append(p.Problems, problems...); len(found) == 0 {
 		return
 	}
 	entries, _ := os.ReadDir(filepath.Join(p.Dir, inside)) // Find has listed it
@@ -160,6 +157,24 @@ func (p *Project) findPlugins() {
 			p.pluginFiles = append(p.pluginFiles, name)
 		}
 	}
+}
+
+// projectAbove returns the nearest folder of dir's repository that is set up for us, unless that is dir.
+func projectAbove(dir string) (found string) {
+	home, _ := os.UserHomeDir() // the skills there apply everywhere, and a repository there is for dot files
+	for at := dir; at != home && at != filepath.Dir(at); at = filepath.Dir(at) {
+		has := func(name string) bool { _, err := os.Lstat(filepath.Join(at, name)); return err == nil }
+		if found == "" && slices.ContainsFunc([]string{projectFolder, ".mcp.json", ".agents/skills", ".claude/skills"}, has) {
+			found = at
+		}
+		if found == dir {
+			break
+		}
+		if has(".git") {
+			return found
+		}
+	}
+	return ""
 }
 
 // VerifyHooks fails if a hook's script is no longer the one that was trusted, or has appeared since.

@@ -265,6 +265,9 @@ func (v *Values) Cautions() []string {
 	if distrust := v.Distrust(); distrust != "" {
 		cautions = append(cautions, distrust)
 	}
+	if above := projectAbove(v.sources.Project().Dir); above != "" {
+		cautions = append(cautions, fmt.Sprintf("the settings, deny rules and extensions in %s apply only in that folder; start there to have them", above))
+	}
 	if model := v.find(Model); model.Text == "deepseek-chat" {
 		cautions = append(cautions, fmt.Sprintf("%s is deepseek-chat, which is retired; use %s", model.place(), model.Default))
 	}

@@ -57,6 +57,9 @@ type Outcome struct {
 func (t Task) Run(ctx context.Context) (*Outcome, error) {
 	start := time.Now()
 	request, err := t.request()
+	if err == nil {
+		err = t.distrustClone(request)
+	}
 	if err != nil {
 		return nil, err
 	}

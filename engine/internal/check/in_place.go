@@ -48,8 +48,9 @@ func InPlace(ctx context.Context, dir, main string, changes map[string][]byte, d
 	if changes["go.mod"] != nil {
 		env = append(env, "GOWORK=off")
 	}
-	// Listing with -export compiles the package and its tests, and links nothing.
-	output, ok, err := Host{}.Run(ctx, Command{Args: []string{"go", "list", "-export", "-test", "-f", "{{print}}", "-overlay", overlay, "."}, Dir: dir, Env: env})
+	// Listing with -export compiles the package and its tests, and links nothing. The command starts
+	// elsewhere, since in dir a version manager would let a cloned project's file choose the program.
+	output, ok, err := Host{}.Run(ctx, Command{Args: []string{"go", "-C", dir, "list", "-export", "-test", "-f", "{{print}}", "-overlay", overlay, "."}, Dir: temp, Env: env})
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return skip(Build, noGo), nil

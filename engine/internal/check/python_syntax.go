@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -99,7 +100,8 @@ func compilePython(files []draft.File) (skipped string, problems []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, "-I", "-S", "-c", compileScript) //nolint:gosec // the arguments are constants
-	cmd.Stdin, cmd.WaitDelay = &input, time.Second
+	// In the current folder, a version manager would let a cloned project's file choose the program.
+	cmd.Dir, cmd.Stdin, cmd.WaitDelay = filepath.Dir(program), &input, time.Second
 	output, err := cmd.Output()
 	report, finished := strings.CutSuffix(string(output), "done")
 	if err != nil || !finished {

@@ -11,7 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -33,18 +35,29 @@ type Plugin struct {
 }
 
 // Find lists the executables in a folder, which need not exist. It runs none.
-func Find(folder string) (found []Plugin, err error) {
+func Find(folder string) (found []Plugin, problems []error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot list the plugins: %w", err)
+		return nil, []error{fmt.Errorf("cannot list the plugins: %w", err)}
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if _, err := exec.LookPath(path); err == nil && !strings.HasPrefix(entry.Name(), ".") && !strings.HasSuffix(path, "~") {
+		if strings.HasPrefix(entry.Name(), ".") || strings.HasSuffix(path, "~") {
+			continue
+		}
+		if _, err := exec.LookPath(path); err == nil {
 			found = append(found, Plugin{Path: path})
+		} else if runtime.GOOS != "windows" && looksLikePlugin(path) {
+			problems = append(problems, fmt.Errorf("the plugin %s is left out: it is not executable; use chmod +x", path))
 		}
 	}
-	return found, nil
+	return found, problems
+}
+
+// looksLikePlugin tells a script that lacks only its mode from one that a plugin loads.
+func looksLikePlugin(path string) bool {
+	file, _ := userfile.Read(path, filepath.Dir(path))
+	return file != nil && strings.HasPrefix(file.Text, "#!") && strings.Contains(file.Text, "--describe")
 }
 
 // Tools asks each plugin to describe itself. One that wants a name that is taken is left out.
@@ -105,6 +118,9 @@ func (p Plugin) run(ctx context.Context, host external.Host, timeout time.Durati
 		}
 	}
 	stdout, stderr, err := host.Run(ctx, timeout, stdin, append([]string{p.Path}, args...)...)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOEXEC) {
+		stderr = "its first line must name an interpreter that is installed, such as #!/bin/sh, and must not end in CRLF"
+	}
 	if err != nil {
 		err = fmt.Errorf("the plugin %w: %s", err, cmp.Or(stderr, "it gave no reason"))
 	}
