@@ -79,7 +79,15 @@ func (r Runner) before(ctx context.Context, h Hook, call tool.Call) (input json.
 	return input, nil
 }
 
-// changedInput also reads the answers that hooks give to other agents, since a refusal must not be missed.
+// objection reads the answers that hooks give to other agents, since a refusal must not be missed.
+func objection(answer gjson.Result) (reason string) {
+	decision := cmp.Or(answer.Get("hookSpecificOutput.permissionDecision").Str, answer.Get("decision").Str)
+	if !slices.Contains([]string{"block", "deny", "ask"}, decision) && answer.Get("continue").Type != gjson.False {
+		return ""
+	}
+	return cmp.Or(answer.Get("hookSpecificOutput.permissionDecisionReason").Str, answer.Get("reason").Str, answer.Get("stopReason").Str, "it gave no reason")
+}
+
 func changedInput(stdout string) (json.RawMessage, error) {
 	if stdout = strings.TrimSpace(strings.TrimPrefix(stdout, "\ufeff")); !strings.HasPrefix(stdout, "{") {
 		return nil, nil
@@ -88,10 +96,8 @@ func changedInput(stdout string) (json.RawMessage, error) {
 		return nil, errors.New("printed something that starts as JSON and is not")
 	}
 	answer := gjson.Parse(stdout)
-	decision := cmp.Or(answer.Get("hookSpecificOutput.permissionDecision").Str, answer.Get("decision").Str)
-	if slices.Contains([]string{"block", "deny", "ask"}, decision) || answer.Get("continue").Type == gjson.False {
-		return nil, errors.New("refused it: " + cmp.Or(answer.Get("hookSpecificOutput.permissionDecisionReason").Str,
-			answer.Get("reason").Str, answer.Get("stopReason").Str, "it gave no reason"))
+	if reason := objection(answer); reason != "" {
+		return nil, errors.New("refused it: " + reason)
 	}
 	for _, path := range []string{"tool_input", "hookSpecificOutput.updatedInput"} {
 		if input := answer.Get(path); input.Exists() {
@@ -112,7 +118,11 @@ func (r Runner) after(ctx context.Context, h Hook, call tool.Call, result tool.R
 	}
 	m := r.describe(call)
 	m.Output, m.IsError = result.Text, result.IsError
-	if _, err := r.run(ctx, h, m); err != nil {
+	stdout, err := r.run(ctx, h, m)
+	if reason := objection(gjson.Parse(stdout)); reason != "" {
+		err = fmt.Errorf("the hook at %s objects: %s", h.Place, external.Clip(r.Host.Redact(reason)))
+	}
+	if err != nil {
 		result.Text += strings.ToValidUTF8(fmt.Sprintf("\n\nThe call itself ran, but %v", err), "\uFFFD")
 	}
 	return result

@@ -72,7 +72,7 @@ func TestOverHTTP(t *testing.T) {
 		}))
 		s := open(t, Server{Name: "a", Transport: kind, URL: server.URL + "?key=${TOKEN}", Headers: []Pair{{"Authorization", "Bearer ${TOKEN}"}}},
 			Server{Name: "keyless", Transport: kind, URL: server.URL})
-		if s.Offered["a"] != 3 || len(s.problems) != 1 || !strings.Contains(s.problems[0].Error(), "Unauthorized") {
+		if s.Offered["a"] != 3 || len(s.problems) != 1 || !strings.Contains(s.problems[0].Error(), "401 Unauthorized; give it a valid token") {
 			t.Fatalf("%s: got %v, %v", kind, s.Offered, s.problems)
 		}
 		s.expect(t, "mcp__a__echo", `{"n":12345678901234567890}`, `{"n":12345678901234567890}`)
@@ -83,7 +83,7 @@ func TestOverHTTP(t *testing.T) {
 		s.expect(t, "mcp__a__echo", `{"after":1}`, `{"after":1}`)
 		_ = server.Listener.Close()
 		server.CloseClientConnections()
-		s.expect(t, "mcp__a__echo", `{}`, "Error: ")
+		s.expect(t, "mcp__a__echo", `{}`, map[string]string{HTTP: "it cannot be reached", SSE: "Error: "}[kind])
 	}
 }
 

@@ -150,7 +150,7 @@ func text(result *mcp.CallToolResult) string {
 
 func (c *connection) explain(err error) error {
 	if c.process == nil {
-		return err
+		return explainHTTP(err)
 	}
 	return c.process.explain(err)
 }

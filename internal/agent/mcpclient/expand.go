@@ -3,7 +3,7 @@ package mcpclient
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -23,9 +23,8 @@ func (s Server) Expand(host external.Host) (_ Server, used []Pair, err error) {
 			list[i].Value = e.expand(list[i].Value)
 		}
 	}
-	if s.URL, s.Cwd = e.expand(s.URL), e.expand(s.Cwd); !filepath.IsAbs(s.Cwd) {
-		s.Cwd = filepath.Join(host.Dir, s.Cwd)
-	}
+	s.URL, s.Cwd = e.expand(s.URL), startingFrom(host.Dir, e.expand(s.Cwd))
+	s.Command = s.locate()
 	return s, e.used, e.err
 }
 
@@ -36,6 +35,9 @@ type expander struct {
 }
 
 func (e *expander) expand(text string) string {
+	if rest, atHome := strings.CutPrefix(text, "~/"); atHome {
+		text = "${userHome}/" + rest
+	}
 	var out strings.Builder
 	for {
 		before, rest, _ := strings.Cut(text, "${")
@@ -67,6 +69,15 @@ func (e *expander) value(reference string) string {
 	name, fallback, optional := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
 	if slices.Contains([]string{"workspaceFolder", "CODING_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "PWD"}, name) {
 		return e.host.Dir
+	}
+	if name == "userHome" {
+		if name = "HOME"; runtime.GOOS == "windows" {
+			name = "USERPROFILE"
+		}
+	}
+	if strings.HasPrefix(name, "input:") {
+		e.err = cmp.Or(e.err, fmt.Errorf("nothing asks for ${%.60s} here; name a variable instead, as ${NAME}", name))
+		return ""
 	}
 	value, set := "", false
 	for _, entry := range e.host.Environ {

@@ -32,6 +32,9 @@ type process struct {
 
 // start runs the server until ctx ends.
 func start(ctx context.Context, host external.Host, s Server) (*process, mcp.Transport, error) {
+	if info, err := os.Stat(s.Cwd); err != nil || !info.IsDir() {
+		return nil, nil, fmt.Errorf("its cwd %s is not a folder; create it, or correct the path", s.Cwd)
+	}
 	theirs, ours, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -114,6 +117,20 @@ func (o origin) RoundTrip(r *http.Request) (*http.Response, error) {
 		r.Header.Set(header.Name, header.Value)
 	}
 	return http.DefaultTransport.RoundTrip(r)
+}
+
+// explainHTTP gives the remedy, and drops the library's account of its own layers.
+func explainHTTP(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("it cannot be reached (%w); check that it runs, and its url", failed.Err)
+	}
+	// The library keeps only the text of a status.
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden} {
+		if strings.HasSuffix(err.Error(), http.StatusText(status)) {
+			return fmt.Errorf(`it answers %d %s; give it a valid token under "headers", since there is no OAuth sign-in`, status, http.StatusText(status))
+		}
+	}
+	return err
 }
 
 func dial(s Server) (mcp.Transport, error) {

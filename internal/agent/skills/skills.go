@@ -55,16 +55,20 @@ func Load(policy *permission.Policy, home string) (set Set, problems []error) {
 
 func skillFiles(top string) (paths []string) {
 	for _, tool := range []string{".agents", ".claude"} {
-		parent := filepath.Join(top, tool, "skills")
-		entries, _ := os.ReadDir(parent) // the folder is optional
-		for _, entry := range entries {
-			for _, name := range []string{"SKILL.md", "skill.md", "Skill.md"} {
-				path := filepath.Join(parent, entry.Name(), name)
-				if _, err := os.Lstat(path); err == nil {
-					paths = append(paths, path)
-					break
-				}
-			}
+		paths = append(paths, skillsUnder(filepath.Join(top, tool, "skills"), 2)...)
+	}
+	return paths
+}
+
+// skillsUnder also looks in the folders that only group skills, though not through a link, which may lead anywhere.
+func skillsUnder(parent string, groups int) (paths []string) {
+	entries, _ := os.ReadDir(parent) // the folder is optional
+	for _, entry := range entries {
+		folder, names := filepath.Join(parent, entry.Name()), []string{"SKILL.md", "skill.md", "Skill.md"}
+		if at := slices.IndexFunc(names, func(name string) bool { _, err := os.Lstat(filepath.Join(folder, name)); return err == nil }); at >= 0 {
+			paths = append(paths, filepath.Join(folder, names[at]))
+		} else if groups > 0 && entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			paths = append(paths, skillsUnder(folder, groups-1)...)
 		}
 	}
 	return paths
@@ -86,7 +90,7 @@ func load(path string, policy *permission.Policy) (Skill, error) {
 		return s, err
 	}
 	s.Name, s.Description = cmp.Or(values["name"], filepath.Base(filepath.Dir(path))), external.ClipTo(values["description"], longestDescription)
-	s.body, s.unlisted = body, values["disable-model-invocation"] == "true"
+	s.body, s.unlisted = body, strings.EqualFold(values["disable-model-invocation"], "true")
 	if s.Description == "" || len(s.Name) > longestName {
 		return s, fmt.Errorf("%s:1: the front matter needs a short name, and a description that says when to use the skill", path)
 	}
