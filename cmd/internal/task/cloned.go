@@ -20,7 +20,8 @@ func (t Task) distrustClone(request engine.Request) error {
 	if t.Mode == protocol.ModeCheck {
 		return nil
 	}
-	if t.Settings.Get(config.Engine) != "offline" {
+	hasModel := t.Settings.Get(config.Engine) != "offline"
+	if hasModel {
 		if err := t.refuseLinkedSecrets(); err != nil {
 			return err
 		}
@@ -33,7 +34,8 @@ func (t Task) distrustClone(request engine.Request) error {
 	if err := refuseLinkedTemplates(templates); err != nil {
 		return err
 	}
-	if request.Options.Verify == "test" && !t.NoSandbox && trust.Committed(Folder("", request.OutDir), protocol.ManifestName) {
+	// With a model the tests run in the sandbox.
+	if request.Options.Verify == "test" && !hasModel && !t.NoSandbox && trust.Committed(Folder("", request.OutDir), protocol.ManifestName) {
 		return fmt.Errorf("%s came with the repository and names the templates in %s, whose code the tests would run with your rights; "+
 			"if you trust them, add --templates %[2]s, or else use --verify build", filepath.Join(request.OutDir, protocol.ManifestName), templates)
 	}
