@@ -112,12 +112,13 @@ func declaredLabel(body []byte, contentType string) (label string) {
 		label = labelAfter(declaration, "encoding")
 	}
 	if isHTML(contentType, head) {
-		parseHTML(head).walk(func(n *node) {
+		parseSnippet(head).walk(func(n *node) bool {
 			if n.tag == "meta" && label == "" {
 				if label = strings.TrimSpace(n.attr("charset")); label == "" && n.attr("http-equiv") == "content-type" {
 					label = labelAfter(n.attr("content"), "charset")
 				}
 			}
+			return true
 		})
 	}
 	if strings.HasPrefix(label, "utf-16") {

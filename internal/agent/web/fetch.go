@@ -112,7 +112,7 @@ func (f *fetcher) download(ctx context.Context, target *url.URL) (page, error) {
 			return page{}, err
 		}
 		if response.StatusCode/100 != 3 || response.Header.Get("Location") == "" {
-			return read(response, at)
+			return read(ctx, response, at)
 		}
 		_ = response.Body.Close()
 		if at, err = f.redirect(target, response); err != nil {
@@ -145,7 +145,7 @@ func sameSite(from, to *url.URL) bool {
 	return strings.TrimPrefix(from.Host, "www.") == strings.TrimPrefix(to.Host, "www.") && (from.Scheme == to.Scheme || to.Scheme == "https")
 }
 
-func read(response *http.Response, at *url.URL) (page, error) {
+func read(ctx context.Context, response *http.Response, at *url.URL) (page, error) {
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
 		return page{}, fmt.Errorf("the server answered %d %s; check the URL, or use another source", response.StatusCode, http.StatusText(response.StatusCode))
@@ -161,7 +161,7 @@ func read(response *http.Response, at *url.URL) (page, error) {
 	text, err := decode(body, contentType)
 	if err == nil && isHTML(contentType, text) {
 		var long bool
-		text, long = markdown(text, at)
+		text, long, err = markdown(ctx, text, at)
 		cut = cut || long
 	}
 	return page{at.String(), text, cut}, err
