@@ -88,6 +88,7 @@ func (b *browser) expectInert(s *served) {
 }
 
 func TestDashboard(t *testing.T) {
+	t.Parallel() // it mostly waits, for the one browser that its parts share
 	b := openBrowser(t)
 	for name, test := range map[string]func(*testing.T, *browser){
 		"replay": replaysARecordedRun, "chat": followsAChat, "generate": setsRequirementsBesideCode, "failure": outlivesAFailure,
@@ -159,6 +160,7 @@ func followsAChat(t *testing.T, b *browser) {
 	for range 2 { // as it happens, and after a reload
 		b.expect("#status", "Asking the model: writing")
 		b.expect("#billed", "1,234")
+		b.expect("#work", "1 more in progress")
 		b.expect("#files", "a.txt +1")
 		b.expect("#timeline", "use [redacted]", "</script>")
 		b.expectInert(s)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"coding-agent/cmd/internal/config"
 	"coding-agent/cmd/internal/dashboard"
 	"coding-agent/cmd/internal/repl"
 	"coding-agent/cmd/internal/task"
@@ -81,7 +82,12 @@ func (p *process) linger(ctx context.Context, server *dashboard.Server) context.
 
 // showTask gives a task a dashboard.
 func (p *process) showTask(c *cli.Context, t *task.Task) error {
-	board, server, err := p.openDashboard(c, dashboard.Options{Title: "generate", Place: t.Sources[0].Name + " → " + t.OutDir, Window: t.Settings.Window()})
+	engine := t.Settings.Get(config.Engine)
+	options := dashboard.Options{Title: "generate", Place: t.Sources[0].Name + " → " + t.OutDir + " · " + engine, Window: t.Settings.Window()}
+	if engine != "offline" {
+		options.Model = t.Settings.Get(config.Model)
+	}
+	board, server, err := p.openDashboard(c, options)
 	if err != nil {
 		return err
 	}

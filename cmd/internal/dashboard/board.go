@@ -47,6 +47,7 @@ const (
 	done       = "done"
 	failed     = "failed"
 	refused    = "refused"
+	stopped    = "stopped"
 	unfinished = "unfinished"
 )
 
@@ -68,7 +69,7 @@ type row struct {
 	Usage  model.Usage `json:"usage,omitzero"`
 	MakeUp makeUp      `json:"make_up,omitzero"`
 
-	// Verdict is "allowed" or "refused" once the call has been judged.
+	// Verdict is "allowed" or "refused" once the call has been judged, or "stopped" if something else kept it from running.
 	Verdict  string `json:"verdict,omitempty"`
 	Reason   string `json:"reason,omitempty"`
 	ReadOnly bool   `json:"read_only,omitempty"`
@@ -116,6 +117,7 @@ type totals struct {
 	Calls    int   `json:"calls"`
 	Failures int   `json:"failures"`
 	Refusals int   `json:"refusals"`
+	NotRun   int   `json:"not_run"`
 
 	// Report counts the versions of the report, and MoreFiles the changes past maxFiles.
 	Report    int `json:"report"`

@@ -78,6 +78,33 @@ func TestACallWaitsForTheUserAndACrashLeavesItUnfinished(t *testing.T) {
 	}
 }
 
+func TestABadCallIsNotARefusal(t *testing.T) {
+	b, denied := NewBoard(Options{}), event.Call{ID: "2", Tool: "bash"}
+	b.Record("", event.ToolFinished{Call: event.Call{ID: "1", Tool: "edit_file", Args: `{"old_string":"x","path":"a.go"}`}, IsError: true})
+	b.Record("", event.Judged{Call: denied})
+	b.Record("", event.ToolFinished{Call: denied, IsError: true})
+	if s := b.since(0); states(b) != "edit_file stopped, bash refused" || s.Totals.Refusals != 1 || s.Totals.NotRun != 1 || s.Rows[0].Summary != "a.go" {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestAFailedRunHasWrittenNoFile(t *testing.T) {
+	b := NewBoard(Options{})
+	b.Begin(nil)
+	b.Record("", event.ToolFinished{Call: event.Call{Preview: "+++ b/a.go\n@@ -0,0 +1 @@\n+x\n"}, Ran: true})
+	b.Finish(nil, context.Canceled)
+	if got := b.since(0).Files; len(got) != 1 || got[0].Note != "not written" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheLinesOfALongExcerptKeepTheirNumbers(t *testing.T) {
+	lines := []string{strings.Repeat("x", maxTextBytes/2), "two", strings.Repeat("x", 2*maxTextBytes), "four", "five"}
+	if got := strings.Split(NewBoard(Options{}).firstLines(lines), "\n"); len(got) != 4 || got[1] != "two" || got[3] != "… 2 lines more" {
+		t.Errorf("got %.20q", got)
+	}
+}
+
 func TestNoPartOfAKeyReachesThePage(t *testing.T) {
 	b := NewBoard(Options{Secrets: []string{key, "", "none"}, Place: key})
 	record := func(e event.Event) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"coding-agent/internal/agent/event"
 	"coding-agent/internal/agent/prompt"
 	"coding-agent/internal/model"
@@ -208,7 +210,7 @@ func (b *Board) chargeRun(a *agentState, usage model.Usage) {
 func (b *Board) call(a *agentState, c event.Call) *row {
 	r := a.calls[c.ID]
 	if r == nil {
-		r = b.add(row{Kind: kindTool, Agent: a.id, State: queued, Title: b.line(c.Tool), Summary: b.line(cmp.Or(c.Summary, c.Args)),
+		r = b.add(row{Kind: kindTool, Agent: a.id, State: queued, Title: b.line(c.Tool), Summary: b.line(cmp.Or(c.Summary, gjson.Get(c.Args, "path").Str, c.Args)),
 			ReadOnly: c.ReadOnly, body: body{Input: b.text(c.Args), Diff: b.text(c.Preview)}})
 		a.calls[c.ID] = r
 		b.totals.Calls++
@@ -231,13 +233,14 @@ func (b *Board) toolFinished(a *agentState, e event.ToolFinished) {
 	r := b.call(a, e.Call)
 	delete(a.calls, e.ID)
 	r.Text = b.text(e.Output)
-	if !e.Ran && r.Verdict != refused { // a hook, plan mode or its own arguments stopped it
-		r.Verdict, r.Reason = "stopped", b.line(e.Output)
-	}
 	switch {
-	case !e.Ran:
+	case r.Verdict == refused:
 		b.totals.Refusals++
 		b.finish(r, refused)
+	case !e.Ran: // a hook, plan mode or its own arguments stopped it
+		b.totals.NotRun++
+		r.Verdict, r.Reason = stopped, b.line(e.Output)
+		b.finish(r, stopped)
 	case e.IsError:
 		b.totals.Failures++
 		b.finish(r, failed)

@@ -1,13 +1,14 @@
 package dashboard
 
 import (
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 
 	"coding-agent/cmd/internal/task"
+	"coding-agent/protocol"
 )
 
 // excerpt is one declaration, with its comment.
@@ -19,12 +20,6 @@ type excerpt struct {
 	Defects map[int]string `json:"defects,omitempty"`
 }
 
-// span is a declaration's lines, counted from 1. The name stands on the line own.
-type span struct {
-	name             string
-	first, own, last int
-}
-
 type place struct {
 	file string
 	line int
@@ -32,12 +27,17 @@ type place struct {
 
 // sourceIndex finds the declarations of a draft.
 type sourceIndex struct {
-	byPlace map[place]excerpt
-	byName  map[string]excerpt
+	byPlace map[place]*excerpt
+	byName  map[string]*excerpt
+	// citing lists the functions whose comment names a requirement's ID, since the manifest names only the first.
+	citing map[string][]*excerpt
+	// calling lists the tests that a model wrote, which the manifest does not trace, by the functions that they call.
+	calling map[string][]*excerpt
 }
 
 func (b *Board) newSourceIndex(o *task.Outcome) sourceIndex {
-	index, defects := sourceIndex{map[place]excerpt{}, map[string]excerpt{}}, map[place]string{}
+	x := sourceIndex{map[place]*excerpt{}, map[string]*excerpt{}, map[string][]*excerpt{}, map[string][]*excerpt{}}
+	defects := map[place]string{}
 	for _, defect := range o.Manifest.PlantedDefects {
 		defects[place{defect.File, defect.Line}] = defect.Kind
 	}
@@ -51,102 +51,105 @@ func (b *Board) newSourceIndex(o *task.Outcome) sourceIndex {
 			spans = pythonSpans(lines)
 		}
 		for _, s := range spans {
-			e := excerpt{b.line(file.Path), s.first, b.text(strings.Join(lines[s.first-1:s.last], "\n")), map[int]string{}}
+			e := &excerpt{b.line(file.Path), s.first, b.firstLines(lines[s.first-1 : s.last]), map[int]string{}}
 			for line := s.first; line <= s.last; line++ {
 				if kind := defects[place{file.Path, line}]; kind != "" {
 					e.Defects[line] = kind
 				}
 			}
-			for line := s.first; line <= s.own; line++ {
-				index.byPlace[place{file.Path, line}] = e
-			}
-			index.byName[s.name] = e
+			x.add(file.Path, s, e)
 		}
 	}
-	return index
+	x.forgetSharedIDs(o.Manifest.Requirements)
+	return x
 }
 
-func (x sourceIndex) at(file string, line int) []excerpt {
-	if e, found := x.byPlace[place{file, line}]; found {
-		return []excerpt{e}
-	}
-	return nil
-}
-
-// named takes a subtest, as in "TestX/case", for its test.
-func (x sourceIndex) named(tests []string) (excerpts []excerpt) {
-	seen := map[string]bool{}
-	for _, test := range tests {
-		name, _, _ := strings.Cut(test, "/")
-		if e, found := x.byName[name]; found && !seen[name] {
-			excerpts, seen[name] = append(excerpts, e), true
-		}
-	}
-	return excerpts
-}
-
-func goSpans(source []byte) (spans []span) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil {
-		return nil
-	}
-	line := func(at token.Pos) int { return files.PositionFor(at, false).Line }
-	for _, declaration := range file.Decls {
-		if function, ok := declaration.(*ast.FuncDecl); ok {
-			s := span{function.Name.Name, line(function.Pos()), line(function.Pos()), line(function.End())}
-			if function.Doc != nil {
-				s.first = line(function.Doc.Pos())
-			}
-			spans = append(spans, s)
-		}
-	}
-	return spans
-}
-
-// pythonSpans ends a top-level function or class where the margin is next used, outside a long string.
-func pythonSpans(lines []string) (spans []span) {
-	quote, open, lead := "", false, 0
+// firstLines cuts only at the end, so that each line keeps its number.
+func (b *Board) firstLines(lines []string) string {
+	var shown strings.Builder
 	for i, line := range lines {
-		atMargin := quote == "" && line != "" && !strings.ContainsAny(line[:1], " \t)]}")
-		quote = quoteAfter(line, quote)
-		keyword, rest, _ := strings.Cut(strings.TrimPrefix(line, "async "), " ")
-		switch {
-		case !atMargin && open && strings.TrimSpace(line) != "":
-			spans[len(spans)-1].last = i + 1
-		case !atMargin, line[0] == '#':
-		case line[0] == '@':
-			open, lead = false, lead+1
-		case keyword == "def" || keyword == "class":
-			name, _, _ := strings.Cut(strings.ReplaceAll(rest, ":", "("), "(")
-			spans = append(spans, span{strings.TrimSpace(name), i + 1 - lead, i + 1, i + 1})
-			open, lead = true, 0
-		default:
-			open, lead = false, 0
+		if shown.Len() > maxTextBytes {
+			return fmt.Sprintf("%s… %s more", shown.String(), task.Count(len(lines)-i, "line"))
 		}
+		shown.WriteString(strings.ReplaceAll(b.text(strings.TrimSuffix(line, "\r")), "\n", " ") + "\n")
 	}
-	return spans
+	return strings.TrimSuffix(shown.String(), "\n")
 }
 
-// quoteAfter returns the quotes of the long string that is open after a line, given those before it.
-func quoteAfter(line, quote string) string {
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\\':
-			i++
-		case quote != "" && strings.HasPrefix(line[i:], quote):
-			i, quote = i+len(quote)-1, ""
-		case quote != "":
-		case c == '#':
-			return ""
-		case strings.HasPrefix(line[i:], `"""`), strings.HasPrefix(line[i:], `'''`):
-			i, quote = i+2, line[i:i+3]
-		case c == '"', c == '\'':
-			quote = line[i : i+1]
+func (x sourceIndex) add(file string, s span, e *excerpt) {
+	for line := s.first; line <= s.own; line++ {
+		x.byPlace[place{file, line}] = e
+	}
+	x.byName[s.name] = e
+	switch name := path.Base(file); {
+	case !strings.HasSuffix(name, "_test.go") && !strings.HasSuffix(name, "_test.py") && !strings.HasPrefix(name, "test_"):
+		for _, id := range citedIn(e.Text) {
+			x.citing[id] = append(x.citing[id], e)
+		}
+	case isModelsTest(s.name):
+		for _, function := range calledIn(e.Text) {
+			x.calling[function] = append(x.calling[function], e)
 		}
 	}
-	if len(quote) == 1 {
-		return ""
+}
+
+// forgetSharedIDs is for several specs that each count from the same ID, where a comment cannot say whose it is.
+func (x sourceIndex) forgetSharedIDs(requirements []protocol.Requirement) {
+	seen := map[string]bool{}
+	for _, r := range requirements {
+		if seen[r.ID] {
+			delete(x.citing, r.ID)
+		}
+		seen[r.ID] = true
 	}
-	return quote
+}
+
+func isModelsTest(name string) bool {
+	return strings.HasPrefix(strings.ToLower(name), "test") && !strings.HasPrefix(name, "TestGenerated") && !strings.HasPrefix(name, "TestSpecExamples")
+}
+
+// citedIn reads the templates' "Requirement R1: its text.", or with no text "Requirement R1.".
+func citedIn(code string) (ids []string) {
+	for line := range strings.SplitSeq(code, "\n") {
+		if rest, found := strings.CutPrefix(strings.TrimLeft(line, "/ \t"), "Requirement "); found {
+			id, _, _ := strings.Cut(strings.TrimSuffix(rest, "."), ": ")
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// calledIn lists the names that stand before an opening bracket.
+func calledIn(code string) (names []string) {
+	parts := strings.Split(code, "(")
+	for _, part := range parts[:len(parts)-1] {
+		rest := strings.TrimRightFunc(part, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+		if name := part[len(rest):]; name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (x sourceIndex) code(r protocol.Requirement) []*excerpt {
+	return distinct(append([]*excerpt{x.byPlace[place{r.File, r.Line}]}, x.citing[r.ID]...))
+}
+
+// tests takes a subtest, as in "TestX/case", for its test.
+func (x sourceIndex) tests(r protocol.Requirement) []*excerpt {
+	var all []*excerpt
+	for _, test := range r.Tests {
+		name, _, _ := strings.Cut(test, "/")
+		all = append(all, x.byName[name])
+	}
+	return distinct(append(all, x.calling[r.Symbol[strings.LastIndexByte(r.Symbol, '.')+1:]]...))
+}
+
+func distinct(all []*excerpt) (kept []*excerpt) {
+	for _, e := range all {
+		if e != nil && !slices.Contains(kept, e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }

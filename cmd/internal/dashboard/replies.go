@@ -89,6 +89,7 @@ func (w watched) Complete(ctx context.Context, request model.Request) (model.Rep
 	parts.System = model.EstimateText(request.System)
 	var r *reply
 	w.change(time.Now(), func() {
+		w.totals.Context = parts.System + parts.Requests + parts.Replies // until the reply measures it
 		if r = w.openReply("", parts); len(request.Messages) > 0 {
 			r.Input = w.text(request.Messages[len(request.Messages)-1].Text)
 			w.touch(r.row)

@@ -34,8 +34,8 @@ type requirement struct {
 	Place   string   `json:"place"`
 	// Status is empty while there is no code.
 	Status protocol.Status `json:"status,omitempty"`
-	Code   []excerpt       `json:"code,omitempty"`
-	Tests  []excerpt       `json:"tests,omitempty"`
+	Code   []*excerpt      `json:"code,omitempty"`
+	Tests  []*excerpt      `json:"tests,omitempty"`
 	// Notes are indexes into the report's.
 	Notes []int `json:"notes,omitempty"`
 }
@@ -91,6 +91,9 @@ func (b *Board) Finish(outcome *task.Outcome, err error) {
 		b.report, b.totals.Worked = &r, now.Sub(r.began).Milliseconds()
 		b.totals.Report++
 		b.totals.Ending, b.totals.Failed = "Finished: "+r.Tally, err != nil
+		for i := range b.files { // the agent changed only a scratch copy
+			b.files[i].Note = "not written"
+		}
 		if at := b.add(last).ID; err == nil {
 			b.noteWritten(outcome, at)
 		} else {
@@ -130,25 +133,47 @@ func (b *Board) stated(s *spec.Spec) []requirement {
 	for i, stated := range s.Requirements {
 		r := requirement{ID: b.line(stated.ID), Text: b.text(stated.Text), Place: b.place(stated.Pos)}
 		if stated.Function != "" {
-			var names []string
-			for _, param := range stated.Params {
-				names = append(names, param.Name)
-			}
-			r.Call = b.text(stated.Function + "(" + strings.Join(names, ", ") + ")")
+			r.Call = b.text(signature(&stated))
 		}
 		for _, detail := range stated.Details {
 			r.Details = append(r.Details, b.text(detail.Text))
 		}
 		for _, example := range stated.Examples {
-			outcome := example.Result
-			if example.Fails {
-				outcome = cmp.Or(outcome, "an error")
-			}
-			r.Details = append(r.Details, b.text(fmt.Sprintf("%s(%s) → %s", example.Function, strings.Join(example.Args, ", "), cmp.Or(outcome, "no error"))))
+			r.Details = append(r.Details, b.text(exampleText(example)))
 		}
 		all[i] = r
 	}
 	return all
+}
+
+func signature(r *spec.Requirement) string {
+	var params, results []string
+	for _, param := range r.Params {
+		text := param.Name
+		if param.Optional {
+			text += "?"
+		}
+		params = append(params, text+after(": ", param.Type.Raw)+after(" = ", param.Default))
+	}
+	for _, result := range r.Returns {
+		results = append(results, result.Raw)
+	}
+	return r.Function + "(" + strings.Join(params, ", ") + ")" + after(" → ", strings.Join(results, ", "))
+}
+
+func exampleText(e spec.Example) string {
+	outcome := cmp.Or(e.Result, "no error")
+	if e.Fails {
+		outcome = "error" + after(": ", e.Result)
+	}
+	return e.Function + "(" + strings.Join(e.Args, ", ") + ") → " + outcome
+}
+
+func after(sign, text string) string {
+	if text == "" {
+		return ""
+	}
+	return sign + text
 }
 
 func (b *Board) describe(r *report, o *task.Outcome) {
@@ -164,10 +189,10 @@ func (b *Board) describe(r *report, o *task.Outcome) {
 		}
 		r.Notes, bySubject[n.Subject] = append(r.Notes, shown), append(bySubject[n.Subject], i)
 	}
-	code := b.newSourceIndex(o)
+	source := b.newSourceIndex(o)
 	for i, traced := range o.Manifest.Requirements[:min(len(o.Manifest.Requirements), len(r.Requirements))] {
 		shown := &r.Requirements[i]
-		shown.Status, shown.Code, shown.Tests = traced.Status, code.at(traced.File, traced.Line), code.named(traced.Tests)
+		shown.Status, shown.Code, shown.Tests = traced.Status, source.code(traced), source.tests(traced)
 		shown.Notes = slices.Concat(byPlace[o.Spec.Requirements[i].Pos], bySubject[traced.ID], bySubject[cmp.Or(traced.Function, traced.ID)])
 		slices.Sort(shown.Notes)
 		shown.Notes = slices.Compact(shown.Notes)

@@ -20,6 +20,9 @@ function merge(changes) {
   Object.assign(state, { version: changes.version, totals: changes.totals, rows });
 }
 
+// A task's time is its sub-agent's.
+const isRunningTool = (row) => row.kind === "tool" && row.state === "running" && row.title !== "task";
+
 // Returns the state to colour by, what is happening, and since when.
 function activity() {
   const { totals, rows } = state, open = rows.filter(isOpen);
@@ -27,7 +30,7 @@ function activity() {
   if (state.lost) return ["failed", "The connection to the program is lost. This is the last that it said."];
   const asking = open.find((row) => row.state === "waiting");
   if (asking) return ["waiting", `Waiting for your answer in the terminal: ${asking.title} ${asking.summary ?? ""}`, asking.start];
-  const steps = open.filter((row) => row.state === "running" && (row.kind === "reply" || (row.kind === "tool" && row.title !== "task")));
+  const steps = open.filter((row) => row.kind === "reply" || isRunningTool(row));
   const step = steps[0], others = steps.length > 1 ? `, and ${steps.length - 1} more` : "";
   if (step) {
     const what = step.kind === "reply" ? `Asking the model${step.summary ? `: ${step.summary.toLowerCase()}` : ""}` : `Running ${step.title} ${step.summary ?? ""}`;
@@ -46,8 +49,17 @@ function drawStatus() {
   byId("status").firstChild.className = `dot ${kind}`;
   if (byId("doing").textContent !== text) byId("doing").textContent = text;
   byId("for").textContent = since && whole(since) > 0 ? duration(whole(since)).replace(".0", "") : "";
-  const current = totals.report ? rows[0] : rows.findLast((row) => row.kind === "request" && isOpen(row));
-  drawTiles(totals, totals.worked + (current && !totals.ending && !state.lost ? whole(current.start) : 0));
+  // The totals hold what has ended, so the steps in progress are added here.
+  const open = totals.ending || state.lost ? [] : rows.filter(isOpen), replies = open.filter((row) => row.kind === "reply");
+  const soFar = (steps) => steps.reduce((total, row) => total + whole(row.start), 0);
+  drawTiles({
+    ...totals,
+    asking: replies.length,
+    worked: totals.worked + soFar(totals.report && !totals.ending && !state.lost ? [rows[0]] : open.filter((row) => row.kind === "request")),
+    in_model: totals.in_model + soFar(replies),
+    in_tools: totals.in_tools + soFar(open.filter(isRunningTool)),
+    on_user: totals.on_user + soFar(open.filter((row) => row.state === "waiting")),
+  });
 }
 
 // Until the user chooses, a run of a spec shows its activity, and then its result.

@@ -17,7 +17,7 @@ export const titled = (title, element) => Object.assign(element, { title });
 
 export const empty = (text) => h("p", "empty", text);
 
-export const badge = (text, kind = text) => h("span", `badge ${kind}`, text);
+export const badge = (text, kind = text) => h("span", `badge ${kind}`, text === "stopped" ? "not run" : text);
 
 const shown = new WeakMap();
 

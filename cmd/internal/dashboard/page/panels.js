@@ -18,8 +18,8 @@ function gauge(t) {
   return h("div", "gauge", fill);
 }
 
-export function drawTiles(totals, worked) {
-  draw("tiles", { ...totals, worked: duration(worked) }, (t) => {
+export function drawTiles(totals) {
+  draw("tiles", totals, (t) => {
     const u = t.billed;
     return [
       tile("billed", "Billed", (u.estimated ? "≈ " : "") + number(billed(u)), "tokens",
@@ -28,8 +28,9 @@ export function drawTiles(totals, worked) {
       t.context ? tile("context", "Context", percent(t.context, t.window), `${number(t.context)} of ${number(t.window)}`, gauge(t))
         : tile("context", "Context", "–", "", detail("No conversation")),
       tile("work", "Work", number(u.requests), u.requests === 1 ? "model request" : "model requests",
-        detail(count(t.calls, "tool call"), t.failures && `${number(t.failures)} failed`, t.refusals && `${number(t.refusals)} refused`)),
-      tile("time", "Time", t.worked, "",
+        detail(t.asking && `${number(t.asking)} more in progress`, count(t.calls, "tool call"), t.failures && `${number(t.failures)} failed`, t.refusals && `${number(t.refusals)} refused`,
+          t.not_run && `${number(t.not_run)} not run`)),
+      tile("time", "Time", duration(t.worked), "",
         detail(t.in_model && `model ${duration(t.in_model)}`, t.in_tools && `tools ${duration(t.in_tools)}`, t.on_user && `you ${duration(t.on_user)}`)),
     ];
   });

@@ -29,7 +29,7 @@ function requirement(r, report) {
       r.details && h("ul", "", r.details.map((text) => h("li", "", text))),
       r.notes?.map((i) => note(report.notes[i]))),
     column("Code", r.code, r.status === "unmapped" ? "It yields no function." : "Its code cannot be located in this language."),
-    column("Tests", r.tests, "No generated test runs it."));
+    column("Tests", r.tests, "No test of it was found."));
 }
 
 function overview(report) {

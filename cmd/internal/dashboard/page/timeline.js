@@ -55,7 +55,7 @@ function head(row) {
       h("span", "text", summaryOf(row)),
       marked && badge(row.state === "failed" && isRun ? row.reason : row.state, row.state)),
     h("span", "figure", row.usage && !isRun && `${number(billed(row.usage))} tok`),
-    h("span", "figure", row.end && row.state !== "refused" && duration(row.end - row.start)),
+    h("span", "figure", row.end && !["refused", "stopped"].includes(row.state) && duration(row.end - row.start)),
   ];
 }
 
