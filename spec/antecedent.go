@@ -1,9 +1,11 @@
 package spec
 
 import (
+	"cmp"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
 )
 
 // tableMention is the table that a requirement named last, which "the table" then stands for.
@@ -15,6 +17,7 @@ type tableMention struct {
 
 var (
 	tableWords  = lex.NewSet("table|row|it|表")
+	rowWords    = lex.NewSet("record|row|记录|以下列")
 	defineVerbs = lex.NewSet("provide|provides|define|defines|create|creates|maintain|maintains|创建|新建")
 )
 
@@ -64,6 +67,75 @@ func (r *reader) rememberTable(text string) {
 func (r *reader) tableInHand(owner string) string {
 	if t := r.tableNamed; t.in != nil && t.in == r.scope().requirement && (owner == "" || entityKey(owner) == entityKey(t.name) || t.defined && entityKey(owner) == entityKey(lastWord(t.name))) {
 		return t.name
+	}
+	return ""
+}
+
+// ownerOfChildren returns the entity whose fields are nested in a bullet: the table that the bullet names,
+// or else the one that its requirement is about.
+func (r *reader) ownerOfChildren(b *md.Block) *subject {
+	if len(b.Children) == 0 || len(b.Text) > longestMentionText {
+		return nil
+	}
+	s, folded, nested := r.scope(), lex.Fold(b.Text), &b.Children[0]
+	keyed := nested.Kind == md.List && startsRow(nested.Children)
+	listed := (nested.Kind == md.Table || nested.Kind == md.List && startsInLowerCase(nested.Children)) && (fieldNoun.In(folded) || rowWords.In(folded))
+	if !keyed && !listed || messageWords.In(folded) || negations.In(folded) || s.role == roleParameters || s.role == roleAPI {
+		return nil
+	}
+	model, _ := entityNamedIn(b.Text)
+	name := cmp.Or(mentionedTable(b.Text), tableAfterNoun(b.Text))
+	if name == "" && keyed && !isTransferName(model, true) {
+		name = model
+	}
+	switch {
+	case name == "" && s.requirement != nil && s.subject != nil && s.subject.marked:
+		return s.subject
+	case name == "" && tableWords.In(folded):
+		name = r.tableInHand("")
+	}
+	if name == "" {
+		return nil
+	}
+	return r.tableCalled(name, b.Line)
+}
+
+func (r *reader) tableCalled(name string, line int) *subject {
+	if s := r.scope().subject; s != nil && entityKey(s.name) == entityKey(name) {
+		s.table = cmp.Or(s.table, named(name).table)
+		return s
+	}
+	owner := r.newSubject(name, &scope{line: line, level: listLabel})
+	owner.marked = true
+	return owner
+}
+
+// nameOverRow finds the table or the model that a sentence names, where fields with a key come next and no heading claims them.
+func (r *reader) nameOverRow(b, next *md.Block) string {
+	s := r.scope()
+	claimed := s.subject != nil && (s.subject.marked || s.subject.direct && s.subject.name != "") && len(s.subject.declarations) == 0
+	if claimed || s.role == roleAPI || len(b.Text) > longestMentionText || !declaresFields([]md.Block{*next}) || messageWords.In(lex.Fold(b.Text)) {
+		return ""
+	}
+	name, _ := entityNamedIn(b.Text)
+	name = cmp.Or(mentionedTable(b.Text), tableAfterNoun(b.Text), name)
+	if name == "" && s.requirement != nil {
+		name = r.tableInHand("")
+	}
+	if isTransferName(name, true) {
+		return ""
+	}
+	return name
+}
+
+// tableAfterNoun finds the name in "a new table `boats`" and "a table called `boats`".
+func tableAfterNoun(text string) string {
+	for _, span := range lex.CodeSpans(text) {
+		before := strings.TrimRight(lex.Fold(lex.Narrow(text[:span.Start])), " :,*")
+		before = strings.TrimSuffix(strings.TrimSuffix(before, " called"), " named")
+		if _, at := tableNoun.Suffix(before); at < len(before) && lex.IsWord(span.Code) {
+			return span.Code
+		}
 	}
 	return ""
 }

@@ -30,6 +30,7 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 	c := stripComments(lines, "//")
 	isEntity := false // an "@Entity" came before
 	for _, p := range joinContinued(c, c.pieces(0, len(c.text), "\n;")) {
+		p = c.firstElement(p)
 		header, start, end, hasBody := p.body('{')
 		if strings.HasPrefix(header, "data class ") {
 			header, start, end, hasBody = p.body('(')
@@ -60,6 +61,8 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 			r.fencedSignature(header, p.comment, p.line)
 		case !hasBody && strings.Contains(header, "Table("):
 			r.readTableCall(c, p)
+		case !hasBody && r.scope().inModel && r.scope().unread == "" && (strings.Contains(header, "z.object(") || strings.Contains(header, ".define(")):
+			r.warn(r.at(p.line), "a schema in Zod or Sequelize is not read", "list its fields in a table or an interface")
 		case hasBody:
 			r.readObject(header, p, members(), label)
 		default:
@@ -71,6 +74,16 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 			}
 		}
 	}
+}
+
+// firstElement opens "[ { … } ]", a collection that is shown by one of its objects.
+func (c *code) firstElement(p piece) piece {
+	if _, start, end, ok := p.body('['); ok && p.text[0] == '[' {
+		if elements := c.pieces(start, end, ","); len(elements) > 0 && elements[0].text[0] == '{' {
+			return elements[0]
+		}
+	}
+	return p
 }
 
 // joinContinued joins a union that is written one member to a line, and a brace on a line of its own.
@@ -219,7 +232,7 @@ func (r *reader) readObject(header string, p piece, members []piece, label strin
 	switch {
 	case !s.inModel && (s.subject == nil || !s.subject.marked):
 	case 2*typed < len(d.fields) || typed == 0:
-		if header == "" && r.declareSample(d) {
+		if (header == "" || s.subject != nil && entityKey(name) == entityKey(s.subject.name)) && r.declareSample(d) {
 			return
 		}
 		if len(d.fields) > 1 && label != "" {

@@ -27,7 +27,7 @@ func (r *reader) namedLists(text string, line int) (found bool) {
 			list = afterLead(list[size:])
 		}
 		before := strings.TrimSuffix(strings.TrimSpace(folded[:span.Start]), " the")
-		if _, at := citingWords.Suffix(before); !ok || name == "" || rest[0] != '(' || at < len(before) || !isIdentifierList(list) || isTransferName(name, false) ||
+		if _, at := citingWords.Suffix(before); !ok || name == "" || rest[0] != '(' || at < len(before) || !isIdentifierList(list) || isTransferName(name, false) || name != strings.ToLower(name) && quotedTable(text) != name && size == 0 ||
 			(size == 0 || name != strings.ToLower(name) && !aboutTables) && (!aboutTables || !listsRow(list) && !strings.HasSuffix(lex.Word(lex.Plain(list)), "_id")) {
 			continue
 		}

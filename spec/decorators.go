@@ -14,7 +14,9 @@ func (f *field) decorate(decorator string) (isColumn bool) {
 	switch name {
 	case "Transient":
 		return false
-	case "Id", "PrimaryColumn", "PrimaryKey":
+	case "TableField":
+		return !strings.Contains(strings.ReplaceAll(arguments, " ", ""), "exist=false")
+	case "Id", "TableId", "PrimaryColumn", "PrimaryKey":
 		f.PrimaryKey = true
 	case "PrimaryGeneratedColumn":
 		if f.PrimaryKey, f.Generated = true, true; strings.Contains(arguments, "uuid") {

@@ -115,13 +115,7 @@ func (m *model) settleReference(f *field) {
 	}
 }
 
-func (e *entity) fieldNames() []string {
-	names := make([]string, 0, len(e.fields))
-	for _, f := range e.fields[:min(len(e.fields), 64)] {
-		names = append(names, f.Name)
-	}
-	return names
-}
+func (e *entity) fieldNames() []string { return namesOf(e.fields[:min(len(e.fields), 64)]) }
 
 // settleUniquePer makes "unique per dock" an index on the field and dock_id.
 func (m *model) settleUniquePer(e *entity, f *field) {

@@ -97,7 +97,7 @@ func (r *reader) fence(b *md.Block) {
 	if declared == r.declared() && written != inSQL && slices.ContainsFunc(b.Lines, startsDDL) {
 		r.readSQL(b.Lines) // it is quoted in a migration
 	}
-	if declared == r.declared() && (written == inSQL || written != inText && written != inMermaid && strings.HasPrefix(b.Lines[0].Text, "- ")) {
+	if declared == r.declared() && (written == inSQL || written != inText && written != inMermaid && strings.HasPrefix(strings.TrimSpace(b.Lines[0].Text), "- ")) {
 		r.readOutline(b.Lines)
 	}
 	if s.subject != nil && declared < r.declared() {

@@ -115,6 +115,12 @@ func (r *reader) introduces(b, next *md.Block) bool {
 		s.role, s.subject = roleFields, r.newSubject(name+" table", s)
 		return true
 	}
+	if name := r.nameOverRow(b, next); name != "" {
+		r.statement(b)
+		s = r.enter(listLabel, s.title, b.Line)
+		s.role, s.subject = roleFields, r.tableCalled(name, b.Line)
+		return true
+	}
 	label, value, bold, ok := cutLabel(b.Text)
 	if next.Kind != md.List || !ok {
 		return false
@@ -145,7 +151,10 @@ func (r *reader) labelled(b *md.Block) bool {
 	}
 	s := r.scope()
 	found, whole := roleOf(tidyHeading(label))
-	switch {
+	switch name := lex.Plain(value); {
+	case found == roleTableName && len(b.Children) > 0 && lex.IsWord(name) && s.unread == "" && (s.subject == nil || !s.subject.direct && !s.subject.marked):
+		owner := r.tableCalled(name, b.Line)
+		r.within(b, func(s *scope) { s.role, s.subject, s.inModel, s.requirement = roleEntity, owner, true, nil })
 	case !whole || found == roleNotes && s.role.isModel() && listsRow(value) || b.Kind == md.Item && (s.role.isModel() || s.role.listsRequirements() && s.requirement == nil) && found != roleTrace:
 		return false
 	case found == roleModule && s.level <= 1 && s.role == roleUnknown:

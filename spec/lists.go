@@ -208,3 +208,16 @@ func (r *reader) fieldHeading(s *scope, following []md.Block) bool {
 	r.declareAs(s.subject, formList, []*field{f})
 	return true
 }
+
+// warnOfOrphans reports a key and typed fields that were given to no entity.
+func (r *reader) warnOfOrphans(items []md.Block) {
+	warnings := len(r.spec.Warnings)
+	typed := r.readBullets(items).typed
+	if r.spec.Warnings = r.spec.Warnings[:warnings]; typed > 1 {
+		r.warnOfNoOwner(items[0].Line)
+	}
+}
+
+func (r *reader) warnOfNoOwner(line int) {
+	r.warn(r.at(line), "these fields belong to no entity", `put a heading with its name above them, such as "### Book"`)
+}

@@ -330,12 +330,8 @@ func (e *entity) add(fields []*field) {
 }
 
 func (m *model) askOfExtraFields(e *entity, base *declaration, fresh []*field) {
-	names := make([]string, len(fresh))
-	for i, f := range fresh {
-		names[i] = f.Name
-	}
 	m.ask(fresh[0].Pos, e.Name, fmt.Sprintf("%s has %s on line %d, but not where it is declared on %s; all the fields are kept",
-		e.Name, lex.Shorten(strings.Join(names, ", "), 200), fresh[0].Line, cite(base.pos, fresh[0].Pos)), "list the same fields in both places")
+		e.Name, lex.Shorten(strings.Join(namesOf(fresh), ", "), 200), fresh[0].Line, cite(base.pos, fresh[0].Pos)), "list the same fields in both places")
 }
 
 // resolveType gives a field the values of the enum that its type names.

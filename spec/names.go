@@ -28,7 +28,7 @@ var (
 	// remarks stand in brackets after a name, and are no name themselves.
 	remarks = lex.NewSet("new|existing|modified|updated|extended|extension|unchanged|optional|core|main|root|aggregate|enum|" +
 		"table|entity|model|join|junction|association|pivot|embedded|value object|derived|computed|virtual|view|abstract|" +
-		"implemented|done|draft|mvp|sql|typescript|prisma|sqlite|postgresql|mysql|backend|frontend|database|db|" +
+		"implemented|done|draft|mvp|sql|typescript|prisma|sqlite|postgresql|mysql|postgres|mongodb|redis|localstorage|indexeddb|firestore|supabase|json|python|pydantic|sqlalchemy|django|mongoose|backend|frontend|database|db|" +
 		"新增|现有|已有|既有|修改|扩展|可选|核心|已实现")
 	notTables     = lex.NewSet("列表|图表|报表|代表|发表|一览表|对照表")
 	tablePrefixes = []string{"t_", "tb_", "tbl_"}
@@ -108,7 +108,7 @@ func withoutBadge(title string) string {
 // identifierIn finds the one name in backticks, or with an underscore, in a heading that is otherwise a sentence.
 func identifierIn(title string) (n naming) {
 	title = title[:min(len(title), 2*longestName)]
-	found := strings.FieldsFunc(title, func(r rune) bool { return r >= 0x80 || r != '`' && !lex.IsWordByte(byte(r)) })
+	found := strings.FieldsFunc(title, func(r rune) bool { return r != '`' && !lex.IsWordByte(string(r)[0]) })
 	found = slices.DeleteFunc(found, func(word string) bool { return !strings.ContainsAny(word, "`_") })
 	if len(found) == 1 && lex.IsWord(strings.Trim(found[0], "`")) {
 		n = named(strings.Trim(found[0], "`"))
@@ -200,6 +200,9 @@ func (n *naming) withoutSuffix(phrase string) string {
 
 func (n *naming) addLatin(phrase string) bool {
 	phrase = strings.Trim(phrase, "`\"")
+	if path := strings.Split(phrase, "/"); len(path) > 1 && strings.HasPrefix(lastOf(path), "{") { // a document's path, as in users/{id}
+		phrase = path[len(path)-2]
+	}
 	if dot := strings.LastIndexByte(phrase, '.'); dot > 0 && qualifiedName(phrase) == phrase {
 		phrase = phrase[dot+1:]
 	}
@@ -322,7 +325,7 @@ func isTransferName(name string, hasKey bool) bool {
 	_, transient := transientSuffixes.Suffix(phrase)
 	verb := len(parts) > 1 && (transferPrefixes.Get(parts[0]) || lastOf(parts) == "create" || lastOf(parts) == "update" && !hasKey)
 	verb = verb || len(parts) > 2 && lastOf(parts) == "request" && callVerbs.Get(parts[0])
-	return transfer < len(phrase) && (transfer > 0 || !hasKey) || verb && (!hasKey || transient < len(phrase)) || hasKey && slices.Contains(parts, "with")
+	return (transfer < len(phrase) && (transfer > 0 || !hasKey) || phrase == "props" || len(parts) > 1 && parts[0] == "ui") || verb && (!hasKey || transient < len(phrase)) || hasKey && slices.Contains(parts, "with")
 }
 
 // phraseOf spells a name as folded words, for matching its ending.

@@ -47,7 +47,7 @@ var sqlWords = lex.NewSet("values|in|and|or|where|on|as|exists|select|coalesce|u
 // readOutline reads fields drawn one to a line, under the entity's name or under its heading.
 func (r *reader) readOutline(lines []md.Line) {
 	s := r.scope()
-	if !s.inModel || s.role != roleEntity && s.role != roleFields && !s.role.isModel() {
+	if !s.inModel && (s.subject == nil || !s.subject.marked) || s.role != roleEntity && s.role != roleFields && !s.role.isModel() {
 		return
 	}
 	owner := s.subject
@@ -64,7 +64,7 @@ func (r *reader) readOutline(lines []md.Line) {
 		if text == "" || markAt(strings.TrimSpace(line.Text), []string{"-- ", "# ", "//"}) != "" {
 			continue
 		}
-		if label, _, _, _ := cutLabel(text); isTableConstraint(text) || len(d.fields) > 0 && isPartLabel(label, false, &md.Block{Text: text}) {
+		if label, _, _, _ := cutLabel(text); isTableConstraint(text) || constraintRows.Starts(lex.Fold(text)) && lex.IsUpper(text[0]) && strings.Contains(text, "(") || len(d.fields) > 0 && isPartLabel(label, false, &md.Block{Text: text}) {
 			r.addNote(roleRules, text, line.Number).subject = owner
 			continue
 		}

@@ -77,7 +77,7 @@ func (r *reader) headingRequirement(s *scope, text string, following []md.Block)
 		return false
 	}
 	s.requirement, s.subject, s.inModel = r.require(id, rest, s.line), nil, false
-	if candidate := r.newSubject(rest, s); candidate.marked || candidate.name != "" && definesData.In(lex.Fold(rest)) {
+	if candidate := r.newSubject(rest, s); candidate.marked || candidate.name != "" && (definesData.In(lex.Fold(rest)) || namesModel(rest, candidate.name)) {
 		candidate.marked = true
 		s.subject = candidate
 	}
@@ -86,6 +86,11 @@ func (r *reader) headingRequirement(s *scope, text string, following []md.Block)
 	}
 	r.markers(text, s.line)
 	return true
+}
+
+// namesModel is true of "Boat Model", where the name is one word.
+func namesModel(title, name string) bool {
+	return lex.IsWord(name) && entityNouns.Get(lex.Fold(strings.Trim(strings.TrimPrefix(strings.TrimPrefix(title, "`"), name), "` ")))
 }
 
 // statedRequirement reads a line that has an id, or a route.
@@ -169,6 +174,8 @@ func (r *reader) readItem(q *Requirement, b *md.Block) {
 		s.requirement = q
 		if lead, ok := readFieldLead(b.Text); ok && lead.list == "" && lead.owner != "" {
 			s.role, s.subject = roleFields, r.ownerOf(lead, b.Line)
+		} else if owner := r.ownerOfChildren(b); owner != nil {
+			s.role, s.subject = roleFields, owner
 		}
 	})
 }

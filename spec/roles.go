@@ -75,7 +75,7 @@ var headings = lex.NewTable(func() map[role]string {
 			"唯一|唯一约束|唯一索引|唯一键|联合唯一",
 		roleIndexes:   "index|indexes|indices|索引",
 		roleRelations: "relations|associations|foreign keys|foreign key|关系|关联|外键",
-		roleRules:     "rules|invariants|behavior|behaviour|computed|derived|triggers|规则|验证|校验",
+		roleRules:     "rules|invariants|behavior|behaviour|computed|derived|transient properties|triggers|规则|验证|校验",
 		roleStates:    "states|lifecycle|状态机",
 		roleEnums:     "enum|values|status values",
 		roleDefinition: "sql|ddl|definition|typescript|interface|type definition|type definitions|go|python|prisma|" +
@@ -103,7 +103,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 			"schema definition|data schema|table definitions|tables|models|data structure|data structures|data dictionary|" +
 			"data requirements|数据模型|资料模型|领域模型|数据库设计|资料库设计|数据库表|数据表设计|资料表设计|表结构|数据库结构|资料库结构|" +
 			"数据需求|数据结构|资料结构|数据字典|数据设计|データモデル|テーブル定義",
-		roleEntities: "entities|关键实体|核心实体|数据实体|资料实体|主要实体|数据库实体|实体设计|业务实体|核心对象|业务对象|领域对象|domain objects|core objects",
+		roleEntities: "entities|entidades|キーエンティティ|主要エンティティ|关键实体|核心实体|数据实体|资料实体|主要实体|数据库实体|实体设计|实体类|业务实体|核心对象|业务对象|领域对象|domain objects|core objects",
 		roleQuestions: "open questions|open issues|unresolved|outstanding questions|to be decided|待确认|待定问题|待解决|未决|" +
 			"开放问题|开放性问题|待澄清|待讨论",
 		roleEdgeCases: "edge cases|边界情况|边缘情况|边界案例|边缘案例|边界条件",
@@ -124,7 +124,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 			"请求参数|响应参数|返回参数|查询参数|参数说明|请求体|响应数据|返回结果|返回数据|响应字段|环境变量",
 		roleExamples: "example data|sample data|seed data|test data|fixtures|example queries|示例数据|测试数据|初始数据|初始化数据|范例资料",
 		roleFuture: "out of scope|out-of-scope|not in scope|non-goals|non-goal|non goals|future|roadmap|won't have|" +
-			"removed requirements|renamed requirements|alternatives considered|rejected alternatives|非目标|不在范围|范围外|" +
+			"planned tables|planned entities|potential extensions|possible extensions|potential enhancements|removed requirements|renamed requirements|alternatives considered|rejected alternatives|非目标|不在范围|范围外|" +
 			"范围之外|超出范围|不包含|暂不|未来|后续规划|后续扩展|后续优化|后续迭代|后续版本|扩展规划|路线图",
 		roleTests: "test cases|test plan|testing strategy|test strategy|test scenarios|unit tests|integration tests|test coverage|" +
 			"测试用例|测试策略|测试计划|单元测试",

@@ -225,6 +225,8 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 	case len(fields) == 0:
 	case s.role == roleParameters || (s.role == roleAPI || s.role == roleDesign) && (owner == nil || owner.name == ""):
 		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it describes an interface, not stored fields")
+	case owner != nil && len(owner.declarations) > 0 && owner.pos.Line != s.line && describesInside(s.title, owner):
+		r.addNote(roleStates, s.title+": "+strings.Join(namesOf(fields), ", "), s.line)
 	case s.sharedBy != nil && (s.inModel || s.role == roleFields):
 		for _, name := range s.sharedBy {
 			r.declare(&declaration{naming: named(name), form: formTable, pos: r.at(s.line), fields: foldNested(name, copies(fields))}, nil)
@@ -232,11 +234,26 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 		s.groupsEntities()
 	case owner == nil || owner.name == "":
 		if s.unread == "" && (s.inModel || hasKey("", fields)) {
-			r.warn(r.at(b.Line), "these fields belong to no entity", `put a heading with its name above them, such as "### Book"`)
+			r.warnOfNoOwner(b.Line)
 		}
 	default:
 		r.declareAs(owner, formTable, foldNested(owner.name, fields))
 	}
+}
+
+var insideWords = lex.NewSet("json|jsonb|字段结构|字段格式")
+
+// describesInside is true of a heading over the keys of one JSON field.
+func describesInside(title string, owner *subject) bool {
+	return insideWords.In(lex.Fold(title)) || owner.declarations[0].hasField(lex.Word(strings.TrimPrefix(title, "`"))) && lex.Word(strings.TrimPrefix(title, "`")) != ""
+}
+
+func namesOf(fields []*field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
 }
 
 // tableOfSeveral reads a table whose first column says which entity each field belongs to.

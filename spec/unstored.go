@@ -11,6 +11,7 @@ var (
 	notStored = lex.NewSet("not stored|not persisted|never stored|never persisted|in-memory only|in memory only|non-persistent|" +
 		"not a table|not a database|not a separate table|no table of its own|view model|不存储|不储存|不持久化|非持久化|不入库|不落库|" +
 		"不建表|不单独建表|不独立建|不单独存储|视图模型|非数据库表|非资料表")
+	takeObjects = lex.NewSet("不存储|不储存|不单独存储")
 	// selfWords may stand before those, in a clause about the entity itself.
 	selfWords    = lex.NewSet("it|is|are|they|this|these|the|a|an|and|but|so|which|that|entity|model|object|type|data|value|kept|held|stored|exists|lives|only|itself|computed|derived")
 	selfEndings  = lex.NewSet("实体|对象|物件|模型|数据|资料|它|但|且|并|而")
@@ -34,7 +35,7 @@ func saysNotStored(text, name string) bool {
 	}
 	after := lex.Ident(folded[end:])
 	_, ending := selfEndings.Suffix(before)
-	hasObject := after != "" && strings.Contains("不存储|不储存|不单独存储", folded[start:end]) && !strings.ContainsAny(after[:min(len(after), 3)], "到于在至")
+	hasObject := after != "" && takeObjects.Get(folded[start:end]) && !strings.ContainsAny(after[:min(len(after), 3)], "到于在至")
 	return !hasObject && (before == "" || ending < len(before) || strings.HasSuffix(folded[:end], "模型"))
 }
 

@@ -152,6 +152,9 @@ func (r *reader) list(items []md.Block) {
 	if r.enumList(items) || r.fieldList(items) {
 		return
 	}
+	if s := r.scope(); startsRow(items) && s.role != roleParameters && s.role != roleAPI && s.role != roleDesign && (!s.role.isPart() || s.role == roleFields) {
+		r.warnOfOrphans(items)
+	}
 	for i := range items {
 		r.statement(&items[i])
 	}
@@ -200,7 +203,12 @@ func (r *reader) statement(b *md.Block) {
 	case r.plainRequirement(b):
 		return
 	}
-	r.within(b, func(*scope) {})
+	owner := r.ownerOfChildren(b)
+	r.within(b, func(s *scope) {
+		if owner != nil {
+			s.role, s.subject, s.requirement = roleFields, owner, nil
+		}
+	})
 }
 
 func (r *reader) moduleLine(text string, line int) {

@@ -11,13 +11,14 @@ var styleTags = lex.NewSet("a|span|font|center|strong|b|code")
 
 // withoutTags drops the tags of `<a id="x">boats</a>`. With no closing tag on the line, "<b>" may be part of a type.
 func withoutTags(line string) string {
-	if line == "<details>" || line == "</details>" {
+	bare := strings.TrimSpace(line)
+	if bare == "<details>" || bare == "</details>" {
 		return ""
 	}
 	if !strings.Contains(line, "</") {
 		return line
 	}
-	if before, rest, ok := strings.Cut(line, "<summary>"); ok && strings.HasSuffix(rest, "</summary>") && (before == "" || before == "<details>") {
+	if before, rest, ok := strings.Cut(bare, "<summary>"); ok && strings.HasSuffix(rest, "</summary>") && (before == "" || before == "<details>") {
 		return "**" + strings.Trim(withoutTags(strings.ReplaceAll(rest, "</summary>", "")), "* ") + "**"
 	}
 	var kept strings.Builder
