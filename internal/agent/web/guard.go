@@ -71,15 +71,17 @@ type guarded struct {
 	direct, proxied *http.Transport
 }
 
+// beforeDial sees the very address that is being dialled, so a name that resolves differently next time gains nothing.
+func (cfg Config) beforeDial(_, address string, _ syscall.RawConn) error {
+	target, err := netip.ParseAddrPort(address)
+	if err != nil {
+		return err
+	}
+	return cfg.Guard(target.Addr())
+}
+
 func newTransport(cfg Config) *guarded {
-	// Control sees the very address that is being dialled, so a name that resolves differently next time gains nothing.
-	dialer := &net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
-		target, err := netip.ParseAddrPort(address)
-		if err != nil {
-			return err
-		}
-		return cfg.Guard(target.Addr())
-	}}
+	dialer := &net.Dialer{Control: cfg.beforeDial}
 	direct := &http.Transport{ForceAttemptHTTP2: true, IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: 256 << 10}
 	proxied := direct.Clone()
 	direct.DialContext, proxied.Proxy = dialer.DialContext, cfg.Proxy

@@ -38,19 +38,23 @@ func TestPublicOnly(t *testing.T) {
 	}
 }
 
-func TestTheGuardStandsBeforeEveryDial(t *testing.T) {
-	inner := serveText(t, "text/plain", "inside")
-	s := open(t, Config{}, []string{"web_fetch"}, nil)
-	s.tools.Add(Tools(Config{}, s.policy)...) // with the guard that users get
-	expect(t, s.fetch(inner.URL), "127.0.0.1 is not a public address (it is loopback)")
+func TestTheDefaultGuardIsPublicOnly(t *testing.T) {
+	for address, allowed := range map[string]bool{"93.184.215.14:443": true, "127.0.0.1:80": false, "[fe80::1%eth0]:80": false, "name:80": false} {
+		if err := (Config{}).withDefaults().beforeDial("tcp", address, nil); (err == nil) != allowed {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
 
+func TestAGuardIsAskedAgainAfterARedirect(t *testing.T) {
+	inner := serveText(t, "text/plain", "inside")
 	var dials atomic.Int64
 	outer := serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, inner.URL, http.StatusFound) })
 	firstOnly := func(address netip.Addr) error {
 		if dials.Add(1) == 1 {
 			return loopbackOnly(address)
 		}
-		return PublicOnly(address)
+		return &RefusedError{address, "the second"}
 	}
 	expect(t, open(t, Config{Guard: firstOnly}, []string{"web_fetch"}, nil).fetch(outer.URL), "not a public address")
 	outer.expectRequests(t, 1)

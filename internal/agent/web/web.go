@@ -41,8 +41,7 @@ type Config struct {
 	lookUp func(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
-// Tools returns the web tools. The policy is asked where a redirect may lead.
-func Tools(cfg Config, policy *permission.Policy) []tool.Tool {
+func (cfg Config) withDefaults() Config {
 	cfg.Timeout, cfg.SearchURL = cmp.Or(cfg.Timeout, defaultTimeout), cmp.Or(cfg.SearchURL, braveURL)
 	if cfg.Guard == nil {
 		cfg.Guard = PublicOnly
@@ -50,6 +49,12 @@ func Tools(cfg Config, policy *permission.Policy) []tool.Tool {
 	if cfg.lookUp == nil {
 		cfg.lookUp = net.DefaultResolver.LookupNetIP
 	}
+	return cfg
+}
+
+// Tools returns the web tools. The policy is asked where a redirect may lead.
+func Tools(cfg Config, policy *permission.Policy) []tool.Tool {
+	cfg = cfg.withDefaults()
 	c := client{newTransport(cfg), cfg.Timeout}
 	tools := []tool.Tool{(&fetcher{client: c, policy: policy}).tool()}
 	if cfg.SearchKey != "" {
