@@ -160,7 +160,7 @@ func followsAChat(t *testing.T, b *browser) {
 	for range 2 { // as it happens, and after a reload
 		b.expect("#status", "Asking the model: writing")
 		b.expect("#billed", "1,234")
-		b.expect("#work", "1 more in progress")
+		b.expect("#work", "model request, and 1 open")
 		b.expect("#files", "a.txt +1")
 		b.expect("#timeline", "use [redacted]", "</script>")
 		b.expectInert(s)

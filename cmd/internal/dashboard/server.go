@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"bytes"
-	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
@@ -28,8 +27,8 @@ const (
 	policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 	longestPoll = 25 * time.Second
-	// farewell is how long Close waits for an open page to fetch the last state.
-	farewell = 500 * time.Millisecond
+	// farewell is how long Close waits for an open page to fetch the last state. A tab in the background asks only once a second.
+	farewell = 2 * time.Second
 )
 
 //go:embed page
@@ -41,9 +40,10 @@ type Server struct {
 	http        *http.Server
 	port, token string
 
-	watched  atomic.Bool
-	sentEnd  chan struct{}
-	sendOnce sync.Once
+	// openUntil is the time, in Unix milliseconds, by which a page that is still open will have asked again.
+	openUntil atomic.Int64
+	sentEnd   chan struct{}
+	sendOnce  sync.Once
 }
 
 // Serve listens on a port of 127.0.0.1, where 0 is any that is free.
@@ -66,13 +66,9 @@ func (s *Server) URL() string { return "http://127.0.0.1:" + s.port + "/?token="
 // Close ends the board, lets an open page see that, and stops.
 func (s *Server) Close() {
 	s.board.End("The program has ended")
-	ctx, cancel := context.WithTimeout(context.Background(), farewell)
-	defer cancel()
-	if s.watched.Load() {
-		select {
-		case <-s.sentEnd:
-		case <-ctx.Done():
-		}
+	select {
+	case <-s.sentEnd:
+	case <-time.After(min(time.Until(time.UnixMilli(s.openUntil.Load())), farewell)):
 	}
 	_ = s.http.Close() // nothing is lost with a listener
 }
@@ -108,14 +104,16 @@ func isLocal(host string) bool {
 
 // state answers as soon as the board is past the page's version.
 func (s *Server) state(w http.ResponseWriter, r *http.Request) {
-	s.watched.Store(true)
+	s.openUntil.Store(time.Now().Add(longestPoll + farewell).UnixMilli())
 	version, _ := strconv.Atoi(r.URL.Query().Get("since")) // 0 asks for everything
 	select {
 	case <-s.board.after(version):
 	case <-time.After(longestPoll):
 	case <-r.Context().Done():
+		s.openUntil.Store(0)
 		return
 	}
+	s.openUntil.Store(time.Now().Add(farewell).UnixMilli())
 	changes := s.board.since(version)
 	if send(w, changes); changes.Totals.Ending != "" {
 		s.sendOnce.Do(func() { close(s.sentEnd) })

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -77,5 +78,19 @@ func TestAStalledPageDoesNotHoldUpTheRun(t *testing.T) {
 	<-ended
 	if got := page.Body.String(); !strings.Contains(got, "first") || strings.Contains(got, "second") || len(s.board.since(0).Rows) != 2 {
 		t.Errorf("the page got %s", got)
+	}
+}
+
+func TestCloseWaitsOnlyForAPageThatIsStillOpen(t *testing.T) {
+	s := serve(t)
+	s.state(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/state", nil))
+	if s.openUntil.Load() == 0 {
+		t.Error("a page that has just been answered counts as closed")
+	}
+	gone, leave := context.WithCancel(t.Context())
+	leave()
+	s.state(httptest.NewRecorder(), httptest.NewRequestWithContext(gone, http.MethodGet, "/state?since=1", nil))
+	if s.openUntil.Load() != 0 {
+		t.Error("a page that has hung up counts as open")
 	}
 }

@@ -27,8 +27,8 @@ export function drawTiles(totals) {
           : detail(t.ending ? "No model was billed" : "Nothing yet")),
       t.context ? tile("context", "Context", percent(t.context, t.window), `${number(t.context)} of ${number(t.window)}`, gauge(t))
         : tile("context", "Context", "–", "", detail("No conversation")),
-      tile("work", "Work", number(u.requests), u.requests === 1 ? "model request" : "model requests",
-        detail(t.asking && `${number(t.asking)} more in progress`, count(t.calls, "tool call"), t.failures && `${number(t.failures)} failed`, t.refusals && `${number(t.refusals)} refused`,
+      tile("work", "Work", number(u.requests), (u.requests === 1 ? "model request" : "model requests") + (t.asking ? `, and ${t.asking} open` : ""),
+        detail(count(t.calls, "tool call"), t.failures && `${number(t.failures)} failed`, t.refusals && `${number(t.refusals)} refused`,
           t.not_run && `${number(t.not_run)} not run`)),
       tile("time", "Time", duration(t.worked), "",
         detail(t.in_model && `model ${duration(t.in_model)}`, t.in_tools && `tools ${duration(t.in_tools)}`, t.on_user && `you ${duration(t.on_user)}`)),
