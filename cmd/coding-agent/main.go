@@ -6,7 +6,6 @@ import (
 
 	"coding-agent/cmd/internal/cli"
 	"coding-agent/cmd/internal/heap"
-	_ "coding-agent/cmd/internal/prefault"
 	"coding-agent/internal/sandbox"
 )
 

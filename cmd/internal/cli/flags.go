@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"coding-agent/cmd/internal/config"
+	"coding-agent/cmd/internal/prefault"
 	"coding-agent/cmd/internal/task"
 	"coding-agent/spec"
 )
@@ -119,7 +120,9 @@ func readTask(c *cli.Context) (task.Task, error) {
 	if first := c.Args().First(); first != "-" {
 		t.SpecPath = first
 	}
-	t.Sources, err = readSpec(c.Args().Slice())
+	if t.Sources, err = readSpec(c.Args().Slice()); err == nil {
+		prefault.ForSpec(len(t.Sources[0].Data))
+	}
 	return t, err
 }
 

@@ -29,11 +29,28 @@ func init() {
 	if left := chunk - next%chunk; left < amount {
 		next = skip(left + step)
 	}
-	go func() {
-		for at := next; at < next+amount; at += step {
-			_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, at, step, madvPopulateWrite)
+	go populate(next, amount)
+}
+
+// ForSpec maps what reading and planning a spec of this size will take. Those stages leave a core idle.
+func ForSpec(bytes int) {
+	const heapPerByte, most = 120, 40 << 20
+	if size := min(bytes, most/heapPerByte) * heapPerByte; size > amount/2 && runtime.GOMAXPROCS(0) > 1 {
+		go populate(skip(step), uintptr(size))
+	}
+}
+
+// populate waits a little at the end of a chunk, for the runtime to map the next.
+func populate(at, size uintptr) {
+	const mostWaits, waitNanoseconds = 40, 250_000
+	for end, waits := at+size, 0; at < end && waits < mostWaits; runtime.Gosched() {
+		if _, _, errno := syscall.RawSyscall(syscall.SYS_MADVISE, at, step, madvPopulateWrite); errno == 0 {
+			at, waits = at+step, 0
+		} else {
+			waits++
+			_ = syscall.Nanosleep(&syscall.Timespec{Nsec: waitNanoseconds}, nil)
 		}
-	}()
+	}
 }
 
 // skip allocates whole pages, and returns the address after them, where the heap goes on.
