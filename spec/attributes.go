@@ -221,13 +221,22 @@ func isIdentifierList(s string) bool {
 	return len(items) > 1 && 4*identifiers >= 3*len(items) && !openEnded.Starts(lex.Fold(s))
 }
 
+// listItems cuts at semicolons where each is followed by a name in backticks. Otherwise one ends a list that has commas.
+func listItems(list string) []string {
+	groups := lex.Split(list, ";")
+	if len(groups) > 2 && !slices.ContainsFunc(groups, func(group string) bool { return group[0] != '`' || strings.Contains(group, "`, `") }) {
+		return groups
+	}
+	if len(groups) > 1 && strings.Contains(groups[0], ",") {
+		list = groups[0]
+	}
+	return lex.Split(list, ",;")
+}
+
 // splitAttributes cuts "name, seat count (optional) and price", and stops where the sentence moves on.
 func splitAttributes(list string) []string {
-	if end := lex.Index(list, ";"); end > 0 && strings.Contains(list[:end], ",") {
-		list = list[:end]
-	}
 	var items []string
-	parts := lex.Split(list, ",;")
+	parts := listItems(list)
 	for i, part := range parts {
 		head := part
 		if open := lex.Index(part, "("); open >= 0 {

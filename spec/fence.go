@@ -80,6 +80,9 @@ func (r *reader) fence(b *md.Block) {
 	case inSQL:
 		r.readSQL(b.Lines)
 		r.readPseudo(b.Lines)
+		if declared == r.declared() && slices.ContainsFunc(b.Lines, func(line md.Line) bool { return strings.HasSuffix(line.Text, " {") }) {
+			r.readBraces(b.Lines, "")
+		}
 	case inMermaid:
 		r.readMermaid(b.Lines)
 	case inGo:

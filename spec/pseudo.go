@@ -47,13 +47,14 @@ var sqlWords = lex.NewSet("values|in|and|or|where|on|as|exists|select|coalesce|u
 // readOutline reads fields drawn one to a line, under the entity's name or under its heading.
 func (r *reader) readOutline(lines []md.Line) {
 	s := r.scope()
-	if !s.inModel && (s.subject == nil || !s.subject.marked) || s.role != roleEntity && s.role != roleFields && !s.role.isModel() {
+	inModel := (s.inModel || s.subject != nil && s.subject.marked) && (s.role == roleEntity || s.role == roleFields || s.role.isModel())
+	if !inModel && (s.role != roleUnknown || s.level < 2) {
 		return
 	}
 	owner := s.subject
 	d, typed, others := &declaration{}, 0, 0
 	flush := func() {
-		if owner != nil && owner.name != "" && len(d.fields) > 1 && others == 0 && (2*typed > len(d.fields) || hasKey(owner.name, d.fields)) {
+		if owner != nil && owner.name != "" && len(d.fields) > 1 && others == 0 && isOutlineOfFields(owner.name, d.fields, typed, inModel) {
 			r.declareAs(owner, formList, d.fields)
 		}
 		d, typed, others = &declaration{}, 0, 0
@@ -88,6 +89,14 @@ func (r *reader) readOutline(lines []md.Line) {
 		}
 	}
 	flush()
+}
+
+// isOutlineOfFields asks more outside the data model, where an outline may be of settings or a message.
+func isOutlineOfFields(name string, fields []*field, typed int, inModel bool) bool {
+	if inModel {
+		return 2*typed > len(fields) || hasKey(name, fields)
+	}
+	return fields[0].PrimaryKey || 2*typed > len(fields) && isID(fields[0].Name)
 }
 
 func isBranch(line string) bool {

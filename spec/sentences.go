@@ -49,6 +49,8 @@ func (r *reader) sentences(b *md.Block) {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
 		case (modalVerbs.In(lex.Fold(sentence)) || s.requirement != nil && namesTable && fieldNoun.In(sentence)) && r.obligedFields(sentence, b.Line):
+		case r.rowInSentence(sentence, b.Line), r.itsFields(sentence, b.Line):
+		case obliged && r.definedEntity(sentence, b.Line):
 		case (namesTable || r.tableInHand("") != "") && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
 		default:

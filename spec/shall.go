@@ -153,10 +153,14 @@ func (r *reader) declareQuoted(lead fieldLead, saysFields bool, line int) bool {
 	default:
 		return phrases == nil
 	}
+	r.warnOfPhrases(phrases, line)
+	return true
+}
+
+func (r *reader) warnOfPhrases(phrases []string, line int) {
 	for _, phrase := range phrases {
 		r.warn(r.at(line), fmt.Sprintf("%q is listed among fields, but is not read as one", brief(phrase)), "give the field a name in backticks")
 	}
-	return true
 }
 
 // quotedItems reads a list in which most items have their name in backticks. It is nil for any other list.

@@ -1,0 +1,95 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+)
+
+// usingWords mark a sentence that reads or shows columns, and so may name only some of them.
+var usingWords = lex.NewSet("return|returns|returned|select|selects|query|queries|show|shows|display|displays|expose|exposes|index|indexes|sort|sorted|order by|json|查询|显示|展示|索引|排序")
+
+// rowInSentence reads a run of names in backticks that starts with `id`, whatever the words that lead to it.
+func (r *reader) rowInSentence(sentence string, line int) bool {
+	spans := lex.CodeSpans(sentence)
+	at := slices.IndexFunc(spans, func(span lex.Span) bool { return isID(lex.Word(span.Code)) })
+	if at < 0 || len(spans)-at < 3 {
+		return false
+	}
+	head := sentence[:spans[at].Start]
+	folded := lex.Fold(head)
+	if len(head) > longestMentionText || negations.In(folded) || messageWords.In(folded) || usingWords.In(folded) {
+		return false
+	}
+	owner := r.ownerOfRow(head, spans[:at], line)
+	if owner == nil {
+		return false
+	}
+	fields, phrases := r.quotedItems(sentence[len(head):], r.at(line))
+	if len(fields) < 3 {
+		return false
+	}
+	r.declareAs(owner, formList, fields)
+	r.warnOfPhrases(phrases, line)
+	return true
+}
+
+func (r *reader) ownerOfRow(head string, spans []lex.Span, line int) *subject {
+	s := r.scope()
+	model, _ := entityNamedIn(head)
+	name := cmp.Or(mentionedTable(head), tableAfterNoun(head), model)
+	if last := len(spans) - 1; name == "" && last >= 0 && lex.IsWord(spans[last].Code) && defineVerbs.In(lex.Fold(head)) && strings.HasPrefix(head[spans[last].End:], ":") {
+		name = spans[last].Code // "defines `boats`: …"
+	}
+	switch {
+	case name == "" && s.subject != nil && len(s.subject.declarations) == 0 && (s.subject.marked || s.subject.direct && s.role == roleEntity) && s.subject.name != "":
+		return s.subject
+	case name == "" && r.tableNamed.defined:
+		name = r.tableInHand("")
+	}
+	if name == "" || isTransferName(name, true) {
+		return nil
+	}
+	return r.tableCalled(name, line)
+}
+
+var pronouns = lex.NewSet("it|entity|model|table|record|row|该实体|该模型|该表")
+
+// itsFields reads "it SHALL include `Name` (string), `Seats` (int)" in a requirement that is headed by an entity's name.
+func (r *reader) itsFields(sentence string, line int) bool {
+	s, folded := r.scope(), lex.Fold(sentence)
+	_, modal, _ := modalVerbs.Find(folded)
+	_, start, end := haveVerbs.Find(folded)
+	if s.requirement == nil || s.subject == nil || !s.subject.marked || modal < 0 || start < modal || negations.In(folded[:start]) {
+		return false
+	}
+	head := strings.TrimSpace(folded[:modal])
+	if _, at := pronouns.Suffix(head); at == len(head) || messageWords.In(head) {
+		return false
+	}
+	fields, phrases := r.quotedItems(sentence[end:], r.at(line))
+	if len(fields) == 0 || len(fields) == 1 && !fields[0].knownType {
+		return false
+	}
+	r.declareAs(s.subject, formList, fields)
+	r.warnOfPhrases(phrases, line)
+	return true
+}
+
+// definedEntity keeps the entity in "SHALL define a `Boat` entity", whether or not its fields follow.
+func (r *reader) definedEntity(sentence string, line int) bool {
+	name, end := entityNamedIn(sentence)
+	at := strings.Index(sentence[:end], "`"+name+"`")
+	if name == "" || at < 0 || isTransferName(name, true) {
+		return false
+	}
+	before := lex.Fold(sentence[:at])
+	_, start, stop := defineVerbs.Find(before)
+	if start < 0 || negations.In(before) || !articles.Get(strings.TrimSpace(before[stop:])) || listsNames(sentence) {
+		return false
+	}
+	r.declare(&declaration{naming: named(name), pos: r.at(line)}, nil)
+	return true
+}
