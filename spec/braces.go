@@ -50,7 +50,7 @@ func (r *reader) readBraces(lines []md.Line, label string) {
 			_, union, _ := strings.Cut(header, "=")
 			r.declareEnum(name, parseType(lex.Squash(union)).values)
 		case typeKeywords.Get(keyword) && hasBody && name != "":
-			d := &declaration{naming: naming{name: name, marked: isEntity}, form: formCode, pos: r.at(p.line), bases: basesIn(header), dropsLinks: isEntity}
+			d := &declaration{naming: naming{name: name, marked: isEntity}, form: formCode, pos: r.at(p.line), bases: append(basesIn(header), intersected(c.text[min(end+1, p.offset+len(p.text)):p.offset+len(p.text)])...), dropsLinks: isEntity}
 			r.readType(d, members(), keyword == "interface" || keyword == "type" || keyword == "struct")
 			isEntity = false
 		case keyword == "function" || keyword == "async" || keyword == "fn":
@@ -108,6 +108,14 @@ func basesIn(header string) []string {
 		bases[i] = strings.TrimPrefix(base, "mongoose.")
 	}
 	return bases
+}
+
+// intersected returns the types in the "& Timestamps" after a type's body.
+func intersected(tail string) []string {
+	if !strings.HasPrefix(strings.TrimSpace(tail), "&") {
+		return nil
+	}
+	return lex.Split(tail, "&")
 }
 
 func enumMembers(members []piece) []EnumValue {

@@ -93,3 +93,33 @@ func (r *reader) definedEntity(sentence string, line int) bool {
 	r.declare(&declaration{naming: named(name), pos: r.at(line)}, nil)
 	return true
 }
+
+var (
+	storeVerbs = lex.NewSet("shall store|shall persist|must store|must persist")
+	nounEnds   = lex.NewSet("record|records|rows|in|with|as|to|for|separately")
+)
+
+// storedRecords reads "SHALL store boat records in one table, with: name, seats, price", in a requirement that has no id.
+func (r *reader) storedRecords(sentence string, line int) bool {
+	q, colon := r.scope().requirement, lex.Index(sentence, ":")
+	if q == nil || q.ID != "" || colon < 0 {
+		return false
+	}
+	folded := lex.Fold(sentence[:colon])
+	_, start, end := storeVerbs.Find(folded)
+	if start < 0 || !strings.Contains(folded[end:], " with") {
+		return false
+	}
+	noun, list := folded[end:], sentence[colon+1:]
+	parts := strings.Fields(strings.ReplaceAll(noun, ",", ""))
+	stop := slices.IndexFunc(parts, nounEnds.Get)
+	if stop <= 0 || len(splitAttributes(list)) < 3 {
+		return false
+	}
+	name, ok := leadOwner(strings.Join(parts[:stop], " "))
+	if owner := r.ownerOf(fieldLead{owner: name, named: true}, line); ok && name != "" && owner != nil {
+		r.declareListed(owner, strings.TrimSpace(list), line)
+		return true
+	}
+	return false
+}

@@ -31,7 +31,7 @@ func entityNamedIn(text string) (name string, end int) {
 			from--
 		}
 		name, end = text[from:len(before)], end+stop
-		if lex.IsWord(name) && !subjectFillers.Get(before[from:]) && (quoted || lex.IsUpper(name[0]) && name != strings.ToUpper(name)) {
+		if lex.IsWord(name) && !subjectFillers.Get(before[from:]) && !databaseNames.Get(before[from:]) && (quoted || lex.IsUpper(name[0]) && name != strings.ToUpper(name)) {
 			return name, end
 		}
 	}
@@ -39,7 +39,7 @@ func entityNamedIn(text string) (name string, end int) {
 
 // obligedFields reads the fields that one SHALL sentence lists.
 func (r *reader) obligedFields(sentence string, line int) bool {
-	if r.leadToList(sentence, line) || r.bracketedFields(sentence, line) {
+	if r.leadToList(sentence, line) || r.storedRecords(sentence, line) || r.bracketedFields(sentence, line) {
 		return true
 	}
 	if strings.Count(sentence, "`") >= 4 {
