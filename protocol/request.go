@@ -1,12 +1,10 @@
 package protocol
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"coding-agent/internal/textenc"
@@ -26,9 +24,7 @@ func DecodeRequest(data []byte) (Request, error) {
 	r := Request{
 		TaskID: top.text("task_id"), RunID: top.text("run_id"), Objective: top.text("objective"),
 		Agent: top.text("agent"), ContractVersion: top.version("contract_version"), Round: top.whole("round"),
-	}
-	if top.object("metadata").members != nil {
-		r.Metadata = members["metadata"]
+		Metadata: top.undecoded("metadata"),
 	}
 	payload := top.object("payload")
 	r.Payload = decodePayload(payload)
@@ -45,6 +41,9 @@ func decodeObject(data []byte) (map[string]json.RawMessage, error) {
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the request is empty; send one JSON object")
+	}
+	if hasTooManyItems(text) {
+		return nil, fmt.Errorf("the request has more than %d keys; send one JSON object, with other data under shared", maxItems)
 	}
 	var members map[string]json.RawMessage
 	err = json.Unmarshal([]byte(text), &members)
@@ -101,106 +100,4 @@ func (p *RequestPayload) check() error {
 		return errors.New("the payload has both spec_path and spec_text; give one of them")
 	}
 	return nil
-}
-
-// object reads the members of a JSON object by their exact names, which
-// encoding/json's structs do not. It takes null as absent, and keeps the first error.
-type object struct {
-	prefix  string
-	members map[string]json.RawMessage
-	err     error
-}
-
-func (o *object) read(key string, target any, want string) bool {
-	raw, found := o.members[key]
-	if !found || bytes.Equal(raw, []byte("null")) {
-		return false
-	}
-	if json.Unmarshal(raw, target) != nil {
-		o.refuse(key, want)
-		return false
-	}
-	return true
-}
-
-func (o *object) refuse(key, want string) {
-	o.err = cmp.Or(o.err, fmt.Errorf("%s%s must be %s, not %.40s", o.prefix, key, want, o.members[key]))
-}
-
-func (o *object) text(key string) (text string) {
-	o.read(key, &text, "a string")
-	return text
-}
-
-func (o *object) flag(key string) *bool {
-	var flag bool
-	if !o.read(key, &flag, "true or false") {
-		return nil
-	}
-	return &flag
-}
-
-func (o *object) object(key string) *object {
-	inner := &object{prefix: key + "."}
-	o.read(key, &inner.members, "an object")
-	return inner
-}
-
-// texts takes one string or a list of them, and drops the blank ones.
-func (o *object) texts(key string) (texts []string) {
-	if bytes.HasPrefix(o.members[key], []byte(`"`)) {
-		texts = []string{o.text(key)}
-	} else {
-		o.read(key, &texts, "a string or a list of strings")
-	}
-	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
-}
-
-func (o *object) answers(key string) (answers map[string]string) {
-	const want = "an object that maps each id to a text that is not empty"
-	o.read(key, &answers, want)
-	for id, text := range answers {
-		if strings.TrimSpace(id) == "" || strings.TrimSpace(text) == "" {
-			o.refuse(key, want)
-		}
-	}
-	return answers
-}
-
-// whole also takes 1.0 and "1", as other languages' encoders write them.
-func (o *object) whole(key string) int {
-	const want = "a whole number"
-	var number json.Number
-	if !o.read(key, &number, want) {
-		return 0
-	}
-	value, err := number.Float64()
-	if err != nil || value != float64(int(value)) {
-		o.refuse(key, want)
-	}
-	return int(value)
-}
-
-func (o *object) optionalWhole(key string) *int {
-	if raw := o.members[key]; raw == nil || bytes.Equal(raw, []byte("null")) {
-		return nil
-	}
-	return new(o.whole(key))
-}
-
-func (o *object) specFiles(key string) (files []SpecFile) {
-	const want = "a list of objects, each with a name and a text"
-	if o.read(key, &files, want) && slices.ContainsFunc(files, func(file SpecFile) bool { return file.Name == "" }) {
-		o.refuse(key, want)
-	}
-	return files
-}
-
-// version takes a number too, since YAML turns an unquoted 1.0 into one.
-func (o *object) version(key string) string {
-	var number json.Number
-	if json.Unmarshal(o.members[key], &number) == nil && number != "" {
-		return number.String()
-	}
-	return cmp.Or(o.text(key), ContractVersion)
 }

@@ -68,6 +68,30 @@ func TestUnreadableRequests(t *testing.T) {
 	}
 }
 
+func TestListsAndObjectsAreLimited(t *testing.T) {
+	within := func(key string) string {
+		return `{"task_id": "t", "payload": {"out_dir": "o", "spec_path": "s", "` + key + `": `
+	}
+	for _, c := range []struct{ before, item, after, reason string }{
+		{within("reset") + "[", `""`, "]}}", "payload.reset has more than 100000 items"},
+		{within("spec_files") + "[", `{}`, "]}}", "payload.spec_files has more"},
+		{within("answers") + "{", `"a":"b"`, "}}}", "payload.answers has more"},
+		{`{"task_id": "t", "payload": {`, `"a":0`, "}}", "payload has more"},
+		{"\n{", `"a":0`, "}", "the request has more than 100000 keys"},
+		{`{"task_id": "t", ` + payload + `, "metadata": {`, `"a":0`, "}}", ""},
+		{`{"task_id": "t", ` + payload + `, "shared": [`, `0`, "]}", ""},
+	} {
+		_, err := DecodeRequest([]byte(c.before + strings.Repeat(c.item+",", maxItems) + c.item + c.after))
+		if (err == nil) != (c.reason == "") || err != nil && !strings.Contains(err.Error(), c.reason) {
+			t.Errorf("%s: got %v, want %q", c.before, err, c.reason)
+		}
+	}
+	r, err := DecodeRequest([]byte(within("extra_constraints") + "[" + strings.Repeat(`"a",`, maxItems-1) + `"a"]}}`))
+	if err != nil || len(r.Payload.ExtraConstraints) != maxItems {
+		t.Errorf("at the limit: %v", err)
+	}
+}
+
 func TestRequestValues(t *testing.T) {
 	text := `{"task_id": "任务", "round": 2.0, "metadata": {"n":12345678901234567890}, "shared": {"log": "` + strings.Repeat("x", 4<<20) + `"},
 		"payload": {"workdir": "o", "spec_text": "# x", "overwrite": false, "extra_constraints": "no cgo", "reset": ["crud"]}}`

@@ -17,6 +17,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"coding-agent/internal/stall"
 )
 
 // lockName is the lock's file on systems that cannot lock a folder.
@@ -37,6 +39,7 @@ type Folder struct {
 // The lock leaves no file behind, and ends with the process.
 func Open(ctx context.Context, dir string) (*Folder, error) {
 	f := &Folder{dir: filepath.Clean(dir)}
+	var endWait func()
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		err := f.acquire()
 		if err == nil {
@@ -45,6 +48,10 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		if !errors.Is(err, errBusy) {
 			f.removeCreated()
 			return nil, fmt.Errorf("cannot use %s as the output folder: %w; choose a folder that you can write to", dir, cause(err))
+		}
+		if endWait == nil {
+			endWait = stall.Begin(ctx, "waiting for another run to finish with "+dir)
+			defer endWait()
 		}
 		select {
 		case <-ctx.Done():

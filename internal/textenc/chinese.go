@@ -17,16 +17,16 @@ const everyday = "，。：；、（）的一是不了在有人中大上个個�
 
 const sampleRunes = 4096
 
-func fromChinese(data []byte) (string, error) {
+func fromChinese(data []byte) (text string, ok bool) {
 	gbk, gbkScore := score(simplifiedchinese.GB18030, data)
 	big5, big5Score := score(traditionalchinese.Big5, data)
 	switch {
 	case gbkScore > 2*big5Score:
-		return gbk, nil
+		return gbk, true
 	case big5Score > 2*gbkScore:
-		return big5, nil
+		return big5, true
 	}
-	return "", errEncoding
+	return "", false
 }
 
 // score counts the everyday characters of a decoding. It is 0 where the decoding is implausible.

@@ -12,10 +12,9 @@ import (
 )
 
 var (
-	errBinary   = errors.New("it is a binary file, not text; save it as plain UTF-8 text")
-	errUTF16    = errors.New("it is UTF-16 that is cut short or damaged; save it again as UTF-8")
-	errUTF32    = errors.New("it is UTF-32, which is not supported; save it as UTF-8")
-	errEncoding = errors.New("it is not UTF-8 or UTF-16, and its encoding cannot be told for sure; save it as UTF-8")
+	errBinary = errors.New("it is a binary file, not text; save it as plain UTF-8 text")
+	errUTF16  = errors.New("it is UTF-16 that is cut short or damaged; save it again as UTF-8")
+	errUTF32  = errors.New("it is UTF-32, which is not supported; save it as UTF-8")
 )
 
 // Decode reads UTF-8, UTF-16, GB18030 (and so GBK) or Big5. It drops a byte order
@@ -50,10 +49,14 @@ func toUTF8(data []byte) (string, error) {
 	case isBinary(string(data)):
 		return "", errBinary
 	}
-	if line, damaged := damagedUTF8(data); damaged {
+	line, damaged := damagedUTF8(data)
+	if damaged {
 		return "", fmt.Errorf("line %d has a byte that is not UTF-8; retype that line and save the file as UTF-8", line)
 	}
-	return fromChinese(data)
+	if text, ok := fromChinese(data); ok {
+		return text, nil
+	}
+	return "", fmt.Errorf("line %d is not UTF-8, and the file's encoding cannot be told for sure; save it as UTF-8", line)
 }
 
 func hasStrayNUL(data []byte) bool {

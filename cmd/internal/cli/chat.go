@@ -18,6 +18,7 @@ import (
 	"coding-agent/internal/agent/permission"
 	"coding-agent/internal/agent/prompt"
 	"coding-agent/internal/agent/web"
+	"coding-agent/internal/stall"
 )
 
 // ruleList takes a flag many times. The library's own list would split a rule at its commas.
@@ -82,7 +83,10 @@ func chatRequest(c *cli.Context) (request, piped string, err error) {
 	const maxPiped = 8 << 20
 	request = strings.TrimSpace(strings.Join(c.Args().Slice(), " "))
 	if !term.IsTerminal(int(os.Stdin.Fd())) { //nolint:gosec // a descriptor fits
+		// Going on without a slow pipe would answer half of the request.
+		endWait := stall.Begin(c.Context, "waiting for stdin to end, since it is part of the request; if there is no input, add < "+os.DevNull)
 		data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPiped+1))
+		endWait()
 		if err != nil || len(data) > maxPiped {
 			return "", "", fmt.Errorf("cannot read stdin: %w", cmp.Or(err, errors.New("it is larger than 8 MiB; put it in a file, and name that")))
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"coding-agent/internal/stall"
 	"coding-agent/protocol"
 	"coding-agent/spec"
 )
@@ -83,7 +84,14 @@ func (p *process) run(args []string) (err error) {
 		quickenNames(command.Flags)
 		app.Commands = []*cli.Command{command} // the library would set up each
 	}
-	return app.Run(append([]string{program}, args...))
+	return app.RunContext(stall.WithListener(context.Background(), mentionWait), append([]string{program}, args...))
+}
+
+// mentionWait has a printer of its own, since it is called from any goroutine.
+func mentionWait(message string) {
+	log := newPrinter(os.Stderr)
+	log.linef("%s: %s", program, message)
+	_ = log.flush()
 }
 
 func (p *process) app() *cli.App {

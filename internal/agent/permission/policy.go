@@ -36,8 +36,6 @@ const (
 	Allow
 )
 
-func (v Verdict) String() string { return [...]string{"deny", "ask", "allow"}[v] }
-
 // Decision is a verdict and why.
 type Decision struct {
 	Verdict Verdict

@@ -47,25 +47,35 @@ func read(name, root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if root != "" && !mayLeadTo(root, target) {
+	if root != "" && !MayLeadTo(root, target) {
 		return "", errors.New("it is a private file, or a link to one or out of its folder; put the text in a file of its own")
 	}
-	file, err := os.Open(target) //nolint:gosec // judged above
+	return Text(target, maxBytes)
+}
+
+// Text decodes a plain file that the caller has judged, if it has at most limit bytes.
+func Text(name string, limit int) (string, error) {
+	file, err := os.Open(name) //nolint:gosec // judged by the caller
 	if err != nil {
 		return "", fmt.Errorf("%w; check its permissions", errors.Unwrap(err))
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if err != nil {
 		return "", err
 	}
-	if len(data) > maxBytes {
-		return "", errors.New("it is larger than 1 MiB; shorten it")
+	if len(data) > limit {
+		size := fmt.Sprintf("%d KiB", limit>>10)
+		if limit%(1<<20) == 0 {
+			size = fmt.Sprintf("%d MiB", limit>>20)
+		}
+		return "", fmt.Errorf("it is larger than %s; shorten it", size)
 	}
 	return textenc.Decode(data)
 }
 
-func mayLeadTo(root, target string) bool {
+// MayLeadTo keeps a cloned repository from reaching the user's secrets through a link. The target has no links.
+func MayLeadTo(root, target string) bool {
 	root, err := realpath.Of(root)
 	if err != nil || !realpath.Within(root, target) || sandbox.IsSecret(target) {
 		return false
