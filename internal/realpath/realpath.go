@@ -4,7 +4,9 @@ package realpath
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Of returns an absolute path without symbolic links. Its last parts need not exist.
@@ -29,4 +31,15 @@ func Of(name string) (string, error) {
 func Within(dir, name string) bool {
 	inside, err := filepath.Rel(dir, name)
 	return err == nil && filepath.IsLocal(inside)
+}
+
+// WithinAny is Within for any of several folders.
+func WithinAny(dirs []string, name string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, name) })
+}
+
+// IsDir reports whether name leads to a folder.
+func IsDir(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
 }

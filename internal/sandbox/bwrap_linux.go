@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"coding-agent/internal/realpath"
 )
 
 type access int
@@ -19,10 +21,10 @@ const (
 func (s *Sandbox) mounts() map[string]access {
 	p := s.protections()
 	mounts := map[string]access{}
-	holdsHome := within(s.cfg.Dir, s.home)
+	holdsHome := realpath.Within(s.cfg.Dir, s.home)
 	for _, path := range s.readable {
 		// A project's own tools, such as those of a virtual environment, stay writable.
-		own := within(s.cfg.Dir, path) && !holdsHome && path != s.self
+		own := realpath.Within(s.cfg.Dir, path) && !holdsHome && path != s.self
 		if target, err := realPath(path); err == nil && !own && (target == path || s.outsideDir(path)) {
 			mounts[path] = readOnly
 		}
@@ -30,30 +32,30 @@ func (s *Sandbox) mounts() map[string]access {
 	if s.sharedCache != "" {
 		mounts[s.sharedCache] = readOnly
 	}
-	if within(s.cfg.Dir, s.private) { // TMPDIR is in the working folder
+	if realpath.Within(s.cfg.Dir, s.private) { // TMPDIR is in the working folder
 		mounts[s.private] = hidden
 	}
 	for _, path := range s.writable() {
 		mounts[path] = readWrite
 	}
 	for _, path := range p.readOnly {
-		if !withinAny(p.hidden, path) {
+		if !realpath.WithinAny(p.hidden, path) {
 			mounts[path] = readOnly
 		}
 	}
 	for _, path := range p.hidden {
-		if !withinAny(p.hidden, filepath.Dir(path)) {
+		if !realpath.WithinAny(p.hidden, filepath.Dir(path)) {
 			mounts[path] = hidden
 		}
 	}
 	// A mount point cannot be renamed, so the folders above a protected path
 	// become mount points too. Otherwise it could be moved out from under its rule.
 	covered := slices.DeleteFunc(slices.Collect(maps.Keys(mounts)), func(path string) bool {
-		return mounts[path] == readWrite || !within(s.cfg.Dir, path)
+		return mounts[path] == readWrite || !realpath.Within(s.cfg.Dir, path)
 	})
 	for _, path := range covered {
-		for dir := filepath.Dir(path); within(s.cfg.Dir, dir); dir = filepath.Dir(dir) {
-			if mounts[dir] == 0 && !withinAny(covered, dir) {
+		for dir := filepath.Dir(path); realpath.Within(s.cfg.Dir, dir); dir = filepath.Dir(dir) {
+			if mounts[dir] == 0 && !realpath.WithinAny(covered, dir) {
 				mounts[dir] = readWrite
 			}
 		}
@@ -72,7 +74,7 @@ func (s *Sandbox) bwrapArgs(dir string) []string {
 			args = append(args, "--bind", path, path)
 		case mounts[path] == readOnly:
 			args = append(args, "--ro-bind", path, path)
-		case isDir(path):
+		case realpath.IsDir(path):
 			args = append(args, "--tmpfs", path)
 			sealed = append(sealed, "--remount-ro", path)
 		default:

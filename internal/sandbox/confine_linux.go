@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"coding-agent/internal/realpath"
 )
 
 // confine takes the first mechanism that works.
@@ -57,7 +59,7 @@ func (s *Sandbox) trustedProgram(name string) (string, error) {
 	return lookPath(name, s.env["PATH"], func(dir string) bool {
 		target, err := realPath(filepath.Join(dir, name))
 		folder, _ := realPath(dir)
-		return err == nil && !within(s.cfg.Dir, target) && !within(s.cfg.Dir, folder)
+		return err == nil && !realpath.Within(s.cfg.Dir, target) && !realpath.Within(s.cfg.Dir, folder)
 	})
 }
 

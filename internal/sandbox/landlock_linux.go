@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"coding-agent/internal/realpath"
 )
 
 func (s *Sandbox) landlockServes() error {
@@ -26,7 +28,7 @@ func (s *Sandbox) landlockRules() *landlockRules {
 	for _, path := range s.readable {
 		switch {
 		case !s.outsideDir(path): // a command could have made it a symlink
-		case isDir(path):
+		case realpath.IsDir(path):
 			r.ReadDirs = append(r.ReadDirs, path)
 		default:
 			r.ReadFiles = append(r.ReadFiles, path)

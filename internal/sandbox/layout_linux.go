@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"coding-agent/internal/realpath"
 )
 
 // layout is what a command may use of the machine, beyond the working folder.
@@ -53,7 +55,7 @@ func (s *Sandbox) survey(ctx context.Context) (err error) {
 	s.cache = s.makeCache(user)
 	s.surveyGo(ctx)
 	s.surveyPath()
-	if rustup := cmp.Or(user["RUSTUP_HOME"], filepath.Join(s.home, ".rustup")); filepath.IsAbs(rustup) && isDir(rustup) {
+	if rustup := cmp.Or(user["RUSTUP_HOME"], filepath.Join(s.home, ".rustup")); filepath.IsAbs(rustup) && realpath.IsDir(rustup) {
 		s.env["RUSTUP_HOME"] = rustup
 		s.allow(rustup)
 	}
@@ -67,24 +69,20 @@ func (s *Sandbox) survey(ctx context.Context) (err error) {
 func (s *Sandbox) allow(paths ...string) {
 	for _, path := range paths {
 		target, err := realPath(path)
-		if err != nil || !filepath.IsAbs(path) || within(target, s.home) || within(target, s.private) {
+		if err != nil || !filepath.IsAbs(path) || realpath.Within(target, s.home) || realpath.Within(target, s.private) {
 			continue
 		}
 		for _, p := range []string{target, filepath.Clean(path)} {
-			if !withinAny(s.readable, p) {
+			if !realpath.WithinAny(s.readable, p) {
 				s.readable = append(s.readable, p)
 			}
 		}
 	}
 }
 
-func withinAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
-}
-
 func (s *Sandbox) surveyPath() {
 	for _, dir := range filepath.SplitList(s.env["PATH"]) {
-		if !filepath.IsAbs(dir) || withinAny(s.readable, dir) || holdsSecret(dir) {
+		if !filepath.IsAbs(dir) || realpath.WithinAny(s.readable, dir) || holdsSecret(dir) {
 			continue
 		}
 		s.allow(dir)
@@ -127,7 +125,7 @@ func (s *Sandbox) makeCache(user map[string]string) string {
 // outsideDir reports whether no step of a path, which need not exist, is in the working folder.
 func (s *Sandbox) outsideDir(path string) bool {
 	for ; path != "/"; path = filepath.Dir(path) {
-		if target, err := realPath(path); err == nil && within(s.cfg.Dir, target) {
+		if target, err := realPath(path); err == nil && realpath.Within(s.cfg.Dir, target) {
 			return false
 		}
 	}

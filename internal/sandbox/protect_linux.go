@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"coding-agent/internal/realpath"
 )
 
 // protections are the real paths that a command must not read, and not change.
@@ -45,9 +47,9 @@ func (s *Sandbox) protections() protections {
 	}
 	p.hidden = append(p.hidden, s.otherNames(p.hidden)...)
 	p.hidden = slices.DeleteFunc(p.hidden, func(path string) bool {
-		return !within(s.cfg.Dir, path) && !withinAny(s.readable, path) // out of sight anyway
+		return !realpath.Within(s.cfg.Dir, path) && !realpath.WithinAny(s.readable, path) // out of sight anyway
 	})
-	p.readOnly = slices.DeleteFunc(p.readOnly, func(path string) bool { return !within(s.cfg.Dir, path) })
+	p.readOnly = slices.DeleteFunc(p.readOnly, func(path string) bool { return !realpath.Within(s.cfg.Dir, path) })
 	return p
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"coding-agent/internal/realpath"
 	"coding-agent/internal/tether"
 )
 
@@ -86,7 +87,7 @@ func (s *Sandbox) command(c Command) (*exec.Cmd, error) {
 		return nil, errors.New("no command was given")
 	}
 	dir, err := realPath(s.inDir(c.Dir))
-	if err != nil || !within(s.cfg.Dir, dir) {
+	if err != nil || !realpath.Within(s.cfg.Dir, dir) {
 		return nil, fmt.Errorf("cannot run %s: %q is not a folder inside the working folder", c.Args[0], c.Dir)
 	}
 	env := parseEnviron(slices.Concat(formatEnviron(s.env), []string{"PWD=" + dir}, c.Env))

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"coding-agent/internal/realpath"
 	"coding-agent/internal/tether"
 )
 
@@ -66,7 +66,7 @@ type Sandbox struct {
 // New prepares a sandbox and proves that it works.
 func New(ctx context.Context, cfg Config) (*Sandbox, error) {
 	dir, err := realPath(cfg.Dir)
-	if err == nil && (cfg.Dir == "" || !isDir(dir)) {
+	if err == nil && (cfg.Dir == "" || !realpath.IsDir(dir)) {
 		err = errors.New("it is not a folder")
 	}
 	if err != nil {
@@ -111,61 +111,10 @@ func (s *Sandbox) makePrivateFolders() error {
 // Close removes the private temporary and home folders.
 func (s *Sandbox) Close() error { return s.discard() }
 
-// IsSecret reports whether a file of this name is taken to hold credentials.
-func IsSecret(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	switch name {
-	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json",
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
-		return true
-	case "example.env", "sample.env", "go.env":
-		return false
-	}
-	switch filepath.Ext(name) {
-	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks":
-		return true
-	case ".example", ".sample", ".template", ".dist":
-		return false
-	}
-	return strings.HasPrefix(name, ".env.")
-}
-
-// IsCredentialFolder reports whether a folder of this name is hidden whole.
-func IsCredentialFolder(path string) bool {
-	switch strings.ToLower(filepath.Base(path)) {
-	case ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store":
-		return true
-	}
-	return false
-}
-
-// IsProtected reports whether a file or folder of this name is read-only,
-// because programs outside the sandbox obey it.
-func IsProtected(path string) bool {
-	switch strings.ToLower(filepath.Base(path)) {
-	case ".git", settingsFolder, ".mcp.json", ".claude":
-		return true
-	}
-	return false
-}
-
-const settingsFolder = ".coding-agent"
-
 func realPath(path string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
 	return filepath.EvalSymlinks(path)
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// within reports whether path is dir or lies below it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"coding-agent/cmd/internal/config"
 	"coding-agent/cmd/internal/repl"
@@ -82,7 +81,7 @@ func (p *process) chat(c *cli.Context) (err error) {
 func chatRequest(c *cli.Context) (request, piped string, err error) {
 	const maxPiped = 8 << 20
 	request = strings.TrimSpace(strings.Join(c.Args().Slice(), " "))
-	if !term.IsTerminal(int(os.Stdin.Fd())) { //nolint:gosec // a descriptor fits
+	if !repl.IsTerminal(os.Stdin) {
 		// Going on without a slow pipe would answer half of the request.
 		endWait := stall.Begin(c.Context, "waiting for stdin to end, since it is part of the request; if there is no input, add < "+os.DevNull)
 		data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPiped+1))

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
+	"coding-agent/cmd/internal/repl"
 	"coding-agent/cmd/internal/task"
 	"coding-agent/engine"
 	"coding-agent/protocol"
@@ -68,7 +68,7 @@ func (p *process) clarify(c *cli.Context, given []string) error {
 		return err
 	}
 	lists := len(answers) == 0
-	if lists && !piped && !p.json && !c.Bool("list") && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) {
+	if lists && !piped && !p.json && !c.Bool("list") && repl.IsTerminal(os.Stdin) && repl.IsTerminal(os.Stdout) {
 		if err := newInterview(s, os.Stdin).run(c.Context); err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
+	"coding-agent/cmd/internal/repl"
 	"coding-agent/internal/stall"
 	"coding-agent/protocol"
 	"coding-agent/spec"
@@ -53,7 +53,7 @@ func Run(args []string) int {
 	if err := p.out.flush(); err != nil {
 		status = exitFailure
 		// Someone who pipes into head needs no telling.
-		if !errors.Is(err, syscall.EPIPE) || !term.IsTerminal(int(os.Stderr.Fd())) { //nolint:gosec // a descriptor fits
+		if !errors.Is(err, syscall.EPIPE) || !repl.IsTerminal(os.Stderr) {
 			p.log.linef("%s: cannot print the result: %v", program, err)
 		}
 	}
@@ -140,25 +140,4 @@ func (p *process) fail(err error) {
 	if p.json {
 		_ = p.out.response(protocol.Failure(err))
 	}
-}
-
-// interruptibly lets work clear up after Ctrl-C or SIGTERM. A second signal ends the process at once.
-// It must not cover reading stdin, which no context can interrupt.
-func interruptibly[T any](ctx context.Context, work func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// Listening starts two threads, which the work need not wait for: it survives being killed too.
-	listening := make(chan struct{})
-	defer func() { <-listening }()
-	go func() {
-		signalled, _ := untilStopped(ctx)
-		close(listening)
-		<-signalled.Done()
-		cancel()
-	}()
-	result, err := work(ctx)
-	if err != nil && ctx.Err() != nil {
-		err = errors.New("interrupted; nothing was written")
-	}
-	return result, err
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"coding-agent/cmd/internal/repl"
 	"coding-agent/cmd/internal/task"
 	"coding-agent/internal/agent/event"
 	"coding-agent/internal/agent/transcript"
@@ -19,10 +20,7 @@ type replayer func(visit func(at time.Time, agent string, e event.Event)) error
 func (p *printer) conversation(replay replayer) error {
 	var billed model.Usage
 	err := replay(func(_ time.Time, agent string, e event.Event) {
-		indent := ""
-		if agent != "" {
-			indent = strings.Repeat("    ", min(strings.Count(agent, ".")+1, 8)) + "[" + agent + "] "
-		}
+		indent := repl.Margin(agent)
 		switch e := e.(type) {
 		case event.Started:
 			if agent == "" {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"coding-agent/cmd/internal/repl"
 )
 
 // progress shows a model engine's stage, tokens and time on one line of a terminal. Elsewhere
@@ -29,7 +31,7 @@ func (p *progress) Stage(name string) {
 	defer p.mu.Unlock()
 	if p.start.IsZero() {
 		p.start = time.Now()
-		if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" { //nolint:gosec // a descriptor fits
+		if repl.IsTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
 			p.tick = time.AfterFunc(time.Hour, p.redraw)
 		}
 	}

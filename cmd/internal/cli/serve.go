@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"runtime"
 	"sync"
 	"syscall"
@@ -69,15 +68,6 @@ func (s *service) handler() worker.Handler {
 		s.logf("task %.200s: %s", request.TaskID, response.Summary)
 		return response, err
 	}
-}
-
-// untilStopped ends ctx at Ctrl-C or SIGTERM. A second signal ends the process at once.
-func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
-	// Go would kill the process at a write to a closed stdout, perhaps in the middle of a commit.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 func checkWorkerFlags(c *cli.Context) error {

@@ -14,12 +14,13 @@ import (
 	"golang.org/x/term"
 
 	"coding-agent/cmd/internal/config"
+	"coding-agent/cmd/internal/repl"
 	"coding-agent/internal/model"
 )
 
 // setUp asks a person who has no provider for one, and stores the answers in their settings.
 func (p *process) setUp(c *cli.Context) error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) { //nolint:gosec // a descriptor fits
+	if !repl.IsTerminal(os.Stdin) || !repl.IsTerminal(os.Stderr) {
 		return nil
 	}
 	values, err := settings(c)

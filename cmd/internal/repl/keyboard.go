@@ -15,10 +15,11 @@ import (
 
 // Interactive reports whether there is a person to ask.
 func Interactive() bool {
-	return isTerminal(os.Stdin) && isTerminal(os.Stdout) && isTerminal(os.Stderr)
+	return IsTerminal(os.Stdin) && IsTerminal(os.Stdout) && IsTerminal(os.Stderr)
 }
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(descriptor(f)) }
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(descriptor(f)) }
 
 func descriptor(f *os.File) int { return int(f.Fd()) } //nolint:gosec // a descriptor fits
 

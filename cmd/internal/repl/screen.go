@@ -25,7 +25,7 @@ type screen struct {
 }
 
 func newScreen() *screen {
-	live := isTerminal(os.Stderr) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
+	live := IsTerminal(os.Stderr) && IsTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
 	return &screen{live: live, colour: live && os.Getenv("NO_COLOR") == "", previewed: map[string]bool{}}
 }
 

@@ -13,18 +13,19 @@ import (
 
 const shownLines, shownDiffLines, shownRunes = 5, 40, 160
 
-func indentOf(agent string) string {
+// Margin starts each line that a sub-agent shows.
+func Margin(agent string) string {
 	if agent == "" {
 		return ""
 	}
-	return strings.Repeat("    ", strings.Count(agent, ".")+1) + "[" + agent + "] "
+	return strings.Repeat("    ", min(strings.Count(agent, ".")+1, 8)) + "[" + agent + "] "
 }
 
 // show is an event.Subscriber.
 func (s *screen) show(agent string, e event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	indent := indentOf(agent)
+	indent := Margin(agent)
 	switch e := e.(type) {
 	case event.Delta:
 		if e.Kind == model.DeltaText && agent == "" {
@@ -114,7 +115,7 @@ func (s *screen) diff(indent, diff string, limit int) {
 // question shows an action in full, and holds the screen until release is called.
 func (s *screen) question(call tool.Call, action tool.Action, why permission.Decision) (release func()) {
 	s.mu.Lock()
-	indent := indentOf(call.Agent)
+	indent := Margin(call.Agent)
 	s.line(bold, indent+"● "+call.Tool+" "+action.Summary)
 	s.diff(indent, action.Preview, -1)
 	reason := "Asked because " + why.Reason + "."

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"coding-agent/internal/realpath"
 )
 
 // aliases are the other names that secrets and settings had when they were first looked for.
@@ -40,7 +42,7 @@ func (p *Policy) findAliases() aliases {
 
 // namesSecret finds a hard link to a secret, and the target of a symbolic link that has a secret's name.
 func (a aliases) namesSecret(full string) bool {
-	if withinAny(a.hidden, full) {
+	if realpath.WithinAny(a.hidden, full) {
 		return true
 	}
 	info, err := os.Stat(full)

@@ -101,7 +101,7 @@ func (p *Policy) write(path Path) Decision {
 	switch {
 	case p.cfg.Mode == ReadOnly:
 		return readOnlyMode()
-	case isProtected(path.given) || isProtected(path.Name) || withinAny(p.aliases().protected, p.full(path.Name)):
+	case isProtected(path.given) || isProtected(path.Name) || realpath.WithinAny(p.aliases().protected, p.full(path.Name)):
 		return denied("%s belongs to git or to the agent's settings, which only the user may change", path.given)
 	}
 	return p.byPath(WriteTool, path, false).and(p.read(path))
@@ -117,11 +117,11 @@ func (p *Policy) byPath(tool string, path Path, harmless bool) Decision {
 
 // isSecret judges an absolute path by its name.
 func (p *Policy) isSecret(full string) bool {
-	if withinAny(p.cfg.Private, full) {
+	if realpath.WithinAny(p.cfg.Private, full) {
 		return true
 	}
 	// A folder named .env is usually a Python virtual environment.
-	if sandbox.IsSecret(plainName(full)) && !isDir(full) {
+	if sandbox.IsSecret(plainName(full)) && !realpath.IsDir(full) {
 		return true
 	}
 	for ; full != p.cfg.Dir && full != filepath.Dir(full); full = filepath.Dir(full) {
@@ -146,15 +146,6 @@ func plainName(path string) string {
 	return name
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-func withinAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return realpath.Within(dir, path) })
-}
-
 // Confinement lists, for a sandbox, the paths that the rules put out of reach now.
 func (p *Policy) Confinement() (hidden, readOnly []string) {
 	hidden = slices.Clone(p.cfg.Private)
@@ -173,7 +164,7 @@ func (p *Policy) Confinement() (hidden, readOnly []string) {
 			if hidden = append(hidden, full); entry.IsDir() {
 				return filepath.SkipDir
 			}
-		case denies(WriteTool, full) && !withinAny(readOnly, full):
+		case denies(WriteTool, full) && !realpath.WithinAny(readOnly, full):
 			readOnly = append(readOnly, full)
 		}
 		return nil //nolint:nilerr // the sandbox hides what cannot be listed

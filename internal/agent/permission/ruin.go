@@ -65,5 +65,5 @@ func forcesPush(c command) bool {
 // isCredential is the test for a path outside the folder, where the home folder's dot files include toolchains.
 func (p *Policy) isCredential(full string) bool {
 	parts := strings.Split(filepath.ToSlash(full), "/")
-	return withinAny(p.cfg.Private, full) || sandbox.IsSecret(full) && !isDir(full) || slices.ContainsFunc(parts, sandbox.IsCredentialFolder)
+	return realpath.WithinAny(p.cfg.Private, full) || sandbox.IsSecret(full) && !realpath.IsDir(full) || slices.ContainsFunc(parts, sandbox.IsCredentialFolder)
 }

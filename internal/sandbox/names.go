@@ -1,0 +1,46 @@
+package sandbox
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// IsSecret reports whether a file of this name is taken to hold credentials.
+func IsSecret(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	switch name {
+	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519":
+		return true
+	case "example.env", "sample.env", "go.env":
+		return false
+	}
+	switch filepath.Ext(name) {
+	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks":
+		return true
+	case ".example", ".sample", ".template", ".dist":
+		return false
+	}
+	return strings.HasPrefix(name, ".env.")
+}
+
+// IsCredentialFolder reports whether a folder of this name is hidden whole.
+func IsCredentialFolder(path string) bool {
+	switch strings.ToLower(filepath.Base(path)) {
+	case ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store":
+		return true
+	}
+	return false
+}
+
+// IsProtected reports whether a file or folder of this name is read-only,
+// because programs outside the sandbox obey it.
+func IsProtected(path string) bool {
+	switch strings.ToLower(filepath.Base(path)) {
+	case ".git", settingsFolder, ".mcp.json", ".claude":
+		return true
+	}
+	return false
+}
+
+const settingsFolder = ".coding-agent"
