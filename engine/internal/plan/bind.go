@@ -109,6 +109,9 @@ func (b *binder) tests(c criterion, params []*Param) ([]Condition, error) {
 	if c.op == Equal && !c.between {
 		b.refineEquality(&test, c, params[0])
 	}
+	if (c.op.Orders() || c.between) && c.column.Type == String && c.column.source.Type == "" {
+		b.decide("%s has no stated type and is compared as text, where 10 comes before 9", c.column.Field)
+	}
 	var tests []Condition
 	for i, param := range params {
 		if c.between {
@@ -144,7 +147,9 @@ func onlyRequired(params []*Param) error {
 func (b *binder) refineEquality(test *Condition, c criterion, param *Param) {
 	o := b.operands[param]
 	list := param.source.Type.List || param.source.Type.Raw == "" && (o.named && o.plural || !o.named && c.plural)
-	searches := b.verb == verbSearch || b.verb.reads() && !o.named && isKeywordName(param.terms)
+	// Beside a keyword, a parameter that names a field is a filter: the category "art" is not "smart".
+	filters := o.named && slices.ContainsFunc(b.f.Params, func(other *Param) bool { return !b.operands[other].named && isKeywordName(other.terms) })
+	searches := b.verb == verbSearch && !filters || b.verb.reads() && !o.named && isKeywordName(param.terms)
 	switch {
 	case list && !c.ignoreCase && !c.column.is(JSON, Bytes, Bool):
 		test.Op = In

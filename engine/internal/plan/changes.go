@@ -36,6 +36,9 @@ func (b *binder) bindChange() error {
 	if f.ByKey = f.ByKey || b.pairs && !b.plural && t.identifiedBy(f.equalities()); !f.ByKey {
 		f.Result = Type{Name: Int}
 	}
+	if !f.ByKey && !b.plural && !b.table.identifiedBy(f.equalities()) {
+		b.decide("every %s that matches is changed, not only one", t.Singular())
+	}
 	return b.applyDeletion()
 }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // compareWithProse marks a derived function as partial where its requirement's
@@ -79,7 +80,7 @@ func (d *doubter) unmet(i int) bool {
 	switch {
 	case f.Table == nil:
 		return effects.has(term) || conditions.has(term) && !absence.hasAny(d.terms)
-	case i == 0 && d.contradicts():
+	case i == 0 && d.contradicts(), d.misstates(i), d.addsClause(i):
 		return true
 	case slices.ContainsFunc(d.own, func(word string) bool { return stem([]string{word}) == stem([]string{term}) }) && !comparing.has(term):
 		return false
@@ -105,6 +106,8 @@ func (d *doubter) unmet(i int) bool {
 		return !d.tested(func(c Condition) bool { return c.IgnoreCase })
 	case term[0] >= '0' && term[0] <= '9', term == "zero":
 		return !d.hasNumber(term)
+	case digitsOf(term) != "":
+		return !d.hasNumber(digitsOf(term)) && d.at(i+1) != "fields"
 	case conditions.has(term) || musts.has(term):
 		return !d.explains(i)
 	case (term == "must" || term == "should") && i > 1 && (d.at(i+1) == "be" || d.at(i+1) == "have"):
@@ -131,7 +134,7 @@ func (d *doubter) addsAction(i int) bool {
 	case next == "its" || next == "their" || next == "all" || d.tableNamed([]string{next}) != nil && f.Kind == Delete:
 		return f.Kind != Delete || !f.Table.cascades()
 	}
-	return d.terms[i] == "then" || v != noVerb && !v.suits(f.Kind) && !d.namesData(next)
+	return d.terms[i] == "then" || v != noVerb && !d.namesData(next) && !d.describesItself(i+1)
 }
 
 // isAdjective reports whether the word narrows the rows, as "expired" does in "delete expired sessions".
@@ -208,6 +211,11 @@ func (d *doubter) statesMore(i int) bool {
 	if f.Inserts() && state.Column.Default != nil && *state.Column.Default == state.Value.Text {
 		return false
 	}
+	// A function that fixes the column at one value does nothing about another.
+	given := f.Assigned(state.Column)
+	if given != nil && given.Value.From == Literal && len(state.Column.Values) > 0 && given.Value != state.Value {
+		return !d.tested(func(c Condition) bool { return c.Column == state.Column })
+	}
 	return !d.uses(state.Column)
 }
 
@@ -236,7 +244,9 @@ func (d *doubter) explains(i int) bool {
 		return true
 	case slices.Contains(clause, "deleted") && f.Table.Deleted != nil:
 		return true
-	case term == "if" || term == "when":
+	case term == "while" && strings.HasSuffix(d.at(i+1), "ing"):
+		return true // addsParticiple has judged it
+	case term == "if" || term == "when" || term == "while":
 		return allUsed && !f.ByKey || d.tested(func(c Condition) bool { return c.Unless != nil }) && mentions(clause, "given", "provided", "set", "supplied")
 	case term == "only":
 		return allUsed && (!f.ByKey || f.Kind == Update && !mentions(clause, "if", "when"))

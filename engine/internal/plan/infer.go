@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"coding-agent/engine/internal/about"
 	"coding-agent/internal/words"
@@ -21,6 +22,8 @@ func typeFromName(terms []string) string {
 		intLast   vocabulary = " id identifier age count quantity qty year month stock position rank priority seats pages views likes attempts retries capacity port seconds minutes hours days ms bytes limit offset points "
 		decLast   vocabulary = " price amount balance cost total subtotal salary fee tax discount budget "
 		floatLast vocabulary = " score rating weight height width latitude longitude lat lng lon ratio rate percent percentage temperature distance "
+		// issuers give out ids that are not numbers, or too long for one.
+		issuers   vocabulary = " external stripe paypal google apple clerk firebase oauth national passport tax trace correlation "
 		durations vocabulary = " response processing elapsed execution cook prep reading wait lead "
 	)
 	if len(terms) == 0 {
@@ -28,6 +31,12 @@ func typeFromName(terms []string) string {
 	}
 	first, end := terms[0], last(terms)
 	switch {
+	case len(terms) > 1 && boolLast.has(end) && decLast.has(first) && first != "fee" && first != "tax":
+		return Decimal // "amount_paid"
+	case len(terms) > 1 && (first == "times" || first == "num" && boolLast.has(end) || end == "cents"):
+		return Int
+	case end == "id" && issuers.has(first):
+		return String
 	case len(terms) > 1 && boolFirst.has(first), boolLast.has(end) && first != "last" && first != "date" && !slices.Contains(terms, "pages"):
 		return Bool
 	case end == "time" && durations.has(first):
@@ -116,6 +125,8 @@ func inferType(c *Column, inSignatures map[*Column]string) string {
 		return Bool
 	case f.MinLength > 0 || f.MaxLength > 0:
 		return String
+	case !numeric && f.RawType == "" && typeOfDefault(c, byName) != "":
+		return typeOfDefault(c, byName)
 	case numeric && (byName == Int || byName == Decimal):
 		return byName
 	case numeric && (byName == Time || byName == Date):
@@ -128,22 +139,51 @@ func inferType(c *Column, inSignatures map[*Column]string) string {
 	return byName
 }
 
+// typeOfDefault returns the type that a field's default shows, where its name suggests none or one that the default rules out.
+func typeOfDefault(c *Column, byName string) string {
+	const labels vocabulary = " code version number no zip phone prefix "
+	stated := c.source.Default
+	if stated == nil || stated.Kind != spec.DefaultLiteral || stated.Value == "" {
+		return ""
+	}
+	number := Number(stated.Value)
+	switch {
+	case number == nil && (byName == Int || byName == Float || byName == Decimal) && !strings.ContainsAny(stated.Value, "0123456789"):
+		return String
+	case number == nil || labels.has(last(c.terms)):
+		return ""
+	case byName == Int && !number.IsInt(), byName == "" && strings.Contains(stated.Value, "."):
+		return Float
+	case byName == "" && number.RatString() == stated.Value:
+		return Int
+	}
+	return ""
+}
+
 func isNumberType(raw string) bool {
 	const numbers vocabulary = " number numeric num 数字 數字 数值 數值 "
 	return numbers.has(words.Flat(raw))
 }
 
+const (
+	secrets vocabulary = " password passwd pwd passphrase passcode secret token apikey salt credential credentials otp cvv cvc "
+	// protected words say that a secret is not held as it was given.
+	protected vocabulary = " hash hashed digest encrypted cipher salt enc "
+)
+
 // findSecrets marks password-like columns, and asks about those that do not hold a hash.
 func (p *planner) findSecrets(t *Table) {
 	const (
-		secrets    vocabulary = " password passwd pwd passphrase passcode secret token apikey salt credential credentials otp "
 		keyKinds   vocabulary = " api private access secret signing encryption "
 		describing vocabulary = " type name hint url id count prefix algorithm policy kind symbol question "
-		protected  vocabulary = " hash hashed digest encrypted cipher salt enc "
+		// These are secrets only with nothing else in the name: a boarding pass and a map pin are not.
+		short  vocabulary = " pass pin pw jwt "
+		owners vocabulary = " user admin account login card "
 	)
 	for _, c := range t.Columns {
 		isKey := len(c.terms) > 1 && slices.Contains(c.terms, "key") && keyKinds.hasAny(c.terms)
-		named := secrets.hasAny(c.terms) || isKey || last(c.terms) == "passwordhash"
+		named := slices.ContainsFunc(c.terms, func(term string) bool { return secrets.has(trimDigits(term)) }) ||
+			short.hasAny(c.terms) && len((short+owners+protected).without(c.terms)) == 0 || isKey || last(c.terms) == "passwordhash"
 		c.Secret = c.is(String, Bytes, UUID, JSON) && named && !describing.has(last(c.terms))
 		if c.Secret && !protected.hasAny(c.terms) && last(c.terms) != "passwordhash" {
 			p.Note(protocol.Question, c.subject()+" secret", c.Pos, fmt.Sprintf("%s would be stored as given: nothing hashes or encrypts it.", c.subject()),

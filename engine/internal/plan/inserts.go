@@ -32,6 +32,9 @@ func (b *binder) bindInsert() error {
 	if err != nil {
 		return err
 	}
+	if f.Kind != Upsert && slices.Contains(termsOf(f.Name), "save") {
+		b.decide("a row is always added, never updated; name it upsert_… for that")
+	}
 	if i := slices.IndexFunc(f.Set, func(a Assignment) bool { return a.Column.IsKey() && a.Value.Param.Optional }); i >= 0 {
 		return fmt.Errorf("its parameter %s is optional, and part of the key", f.Set[i].Value.Param.Name)
 	}

@@ -130,7 +130,10 @@ func (r *nameReader) before(ph *phrase, terms, after []string) bool {
 	}
 	for size := len(terms); size > 0; size-- {
 		for _, read := range []func(*phrase, []string) bool{r.takeState, r.takeColumn, r.takeOwner} {
-			if r.attempt(ph, func(ph *phrase) bool { return read(ph, terms[:size]) && r.before(ph, terms[size:], after) }) {
+			if r.attempt(ph, func(ph *phrase) bool {
+				columns := len(ph.columns)
+				return read(ph, terms[:size]) && (size < len(terms) || len(ph.columns) == columns || !ph.picksRows()) && r.before(ph, terms[size:], after)
+			}) {
 				return true
 			}
 		}
@@ -142,6 +145,12 @@ func (r *nameReader) before(ph *phrase, terms, after []string) bool {
 		}
 		return ok && r.before(ph, rest, after)
 	}) || r.fail(slices.Concat(terms, after))
+}
+
+// picksRows reports whether a field just before the entity would describe it, as in
+// "get_highest_price_product" and "get_total_orders", rather than be what is asked for.
+func (ph *phrase) picksRows() bool {
+	return ph.verb.returnsRows() || ph.aggregate == "min" || ph.aggregate == "max"
 }
 
 // after reads the words that follow the entity.
@@ -204,8 +213,10 @@ func (r *nameReader) introducedCriteria(ph *phrase, terms []string) bool {
 
 func (r *nameReader) takeState(ph *phrase, terms []string) bool {
 	state, ok := ph.table.state(terms)
+	// No row is both of two values of one field.
+	repeated := slices.ContainsFunc(ph.states, func(c Condition) bool { return c.Column == state.Column })
 	ph.states = append(ph.states, state)
-	return ok && !ph.verb.inserts()
+	return ok && !ph.verb.inserts() && !repeated
 }
 
 func (r *nameReader) takeColumn(ph *phrase, terms []string) bool {

@@ -80,6 +80,10 @@ func (b *binder) chooseRows(filtered bool) error {
 			return errors.New("its name asks for the first few, and it has no limit")
 		case b.top > 0 && f.Limit != nil:
 			return errors.New("both its name and a parameter give a limit")
+		case b.mistakesParentKey():
+			return errors.New("its parameter id could be the key of either entity in its name")
+		case f.Column != nil && !b.table.identifiedBy([]*Column{f.Column}):
+			b.decide("there is a %s for each row, so values may repeat", f.Column.Field)
 		case !b.plural && !paged && b.table.identifiedBy(f.equalities()):
 			b.decide("the result is a list, as for every find; name it get_… or write `-> %s` for the row", b.table.Entity)
 		}
@@ -99,6 +103,13 @@ func (b *binder) chooseRows(filtered bool) error {
 		b.decide("where several rows match, the first by key is returned")
 	}
 	return nil
+}
+
+// mistakesParentKey finds "list_order_items(id)", where id was bound to the item's key and is more likely the order's.
+func (b *binder) mistakesParentKey() bool {
+	return b.plural && len(b.criteria) == 0 && sameSet(b.f.equalities(), b.table.Key) &&
+		slices.ContainsFunc(b.f.Params, func(param *Param) bool { return only(param.terms) == "id" }) &&
+		slices.ContainsFunc(b.entityMentions(b.rest), func(m mention) bool { return len(b.table.linksTo(m.table)) > 0 && m.table != b.table })
 }
 
 // followsLink reports whether the function reads the one row that another refers to.

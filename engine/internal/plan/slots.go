@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // slot is a place that a name leaves for a parameter.
@@ -90,7 +91,7 @@ func (b *binder) saysOtherwise(s *slot, param *Param) bool {
 	)
 	c, side := s.column, b.operands[param].side
 	switch {
-	case changes.hasAny(param.terms), s.side == newSide && c.numeric() && amounts.hasAny(param.terms):
+	case s.misreads(param.terms), changes.hasAny(param.terms), s.side == newSide && c.numeric() && amounts.hasAny(param.terms):
 		return true
 	case side != eitherSide && (s.plain || s.side != oldSide), s.plain && operators.hasAny(param.terms):
 		return true
@@ -105,6 +106,33 @@ func (b *binder) saysOtherwise(s *slot, param *Param) bool {
 	return (c.IsKey() || c.Link != nil) && slices.ContainsFunc(b.entityMentions(param.terms), func(m mention) bool {
 		return c.Link == nil && m.table != c.Table || c.Link != nil && m.table != c.Link.Table
 	})
+}
+
+// misreads reports whether a name stands for something other than a value of the slot's column:
+// a password for its hash, a sum to add, a sort order, a bound or a whole period.
+func (s *slot) misreads(name []string) bool {
+	const (
+		movements vocabulary = " deposit withdrawal discount extra bonus refund increase decrease raise add added adjustment offset credit debit fee payment sold used "
+		orders    vocabulary = " sort asc ascending desc descending direction dir reverse "
+		bounds    vocabulary = " threshold cutoff budget ceiling floor cap now "
+		periods   vocabulary = " year month week quarter "
+		days      vocabulary = " day date today "
+	)
+	c := s.column
+	if c.Secret && protected.hasAny(c.terms) {
+		return !protected.hasAny(name) && (secrets.hasAny(name) || mentions(name, "key", "plain", "plaintext", "raw", "pass"))
+	}
+	name = filter(name, func(term string) bool { return !slices.Contains(c.terms, term) })
+	switch {
+	case s.side == newSide:
+		return c.numeric() && movements.hasAny(name)
+	case c.is(Time, Date) && periods.hasAny(name):
+		return true
+	case !s.plain || c.IsKey() || c.Link != nil:
+		return false
+	}
+	return orders.hasAny(name) && !strings.HasPrefix(last(c.terms), last(name)) || only(name) == "order" ||
+		c.is(Int, Float, Decimal, Time, Date) && bounds.hasAny(name) || c.Type == Time && days.hasAny(name)
 }
 
 // takeRangeFromParams reads "find_books_by_price(min, max)" and "…(max_price)" as the range that their parameters state.

@@ -36,7 +36,7 @@ func isHan(word string) bool {
 
 // appendGlossed takes the longest known phrase each time, or else one character.
 func appendGlossed(terms []string, runes []rune) []string {
-	const longestPhrase = 5
+	const longestPhrase = 6
 	for len(runes) > 0 {
 		size := min(longestPhrase, len(runes))
 		for size > 1 && glossary()[string(runes[:size])] == nil {
