@@ -102,6 +102,8 @@ func (d *doubter) mismatches(i int) bool {
 		return f.Kind != Update && !d.tested(func(c Condition) bool { return c.Op.Matches() })
 	case d.starts(i, "including deleted", "including the deleted", "including soft deleted", "even deleted", "deleted or not"):
 		return slices.ContainsFunc(f.Where, Condition.SkipsDeleted)
+	case d.starts(i, "once it", "once they", "once the", "once its", "as long as"):
+		return f.ByKey || len(f.ownTests()) == 0
 	case d.terms[i] == "distinct":
 		return f.Kind == Count || f.Column != nil && !f.Table.IsUnique(f.Column)
 	case d.starts(i, "their own", "its own", "my own", "his own", "her own", "your own"):
@@ -146,6 +148,9 @@ func (d *doubter) promisesOfValues(i int) bool {
 		return lacks(func(c *Column) bool { return c.Min != nil })
 	case term == "nonempty" || d.starts(i, "non empty", "non blank"):
 		return lacks(func(c *Column) bool { return c.Required || c.MinLength > 0 })
+	case term == "existing" && f.Inserts():
+		parent, _ := d.relativeAt(d.terms[i+1:])
+		return parent != nil && slices.ContainsFunc(f.Table.linksTo(parent), func(c *Column) bool { return c.References == nil })
 	case made.has(term):
 		return f.Inserts() && lacks(func(c *Column) bool { return f.Assigned(c) != nil })
 	}

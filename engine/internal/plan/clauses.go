@@ -8,7 +8,7 @@ import (
 // addsClause reports whether the word at i starts a part of the sentence that the function does
 // nothing about. It goes by the sentence's shape, since no list holds every verb of every trade.
 func (d *doubter) addsClause(i int) bool {
-	return i > 0 && (d.addsVerb(i) || d.addsParticiple(i) || d.addsEntity(i) || d.narrowsUntested(i))
+	return i > 0 && (d.addsVerb(i) || d.addsParticiple(i) || d.addsEntity(i) || d.narrowsUntested(i) || d.narrowsAllRows(i))
 }
 
 // describesItself reports whether a further verb, by the start of its forms, only tells what any such function does.
@@ -143,4 +143,34 @@ func (d *doubter) narrowsUntested(i int) bool {
 		c = f.Table.column(term, "id")
 	}
 	return c != nil && !c.IsKey() && !d.uses(c)
+}
+
+// narrowsAllRows finds a word beside the entity, as in "products available" and "best-selling
+// products", where the function reads every row in key order: nothing that it does can explain one.
+func (d *doubter) narrowsAllRows(i int) bool {
+	const (
+		whole vocabulary = " many several multiple some through over up out back down off whole stored saved known registered total overall altogether " +
+			"there we you exist exists do does has have so then now currently per page pages batches batch chunks order offset limit keyset cursor sum average using starting without including "
+		places vocabulary = " by from in "
+	)
+	f, term := d.f, d.terms[i]
+	if f.Writes() || len(f.ownTests()) > 0 || f.sorts() || grammar.has(term) && term != "user" || whole.has(term) || paging.has(term) || sorting.has(term) || slices.Contains(d.own, term) {
+		return false
+	}
+	if t := d.tableNamed([]string{term}); t != nil {
+		// "A customer's orders" and "the orders of a customer" are not all the orders.
+		owns := d.at(i+1) == "s" || d.at(i+1) == "of" && d.endsEntity(i+2) || slices.Contains(d.terms[:i], "of") && d.at(i+1) == pause
+		return owns && t != f.Table && len(f.Table.linksTo(t)) > 0
+	}
+	if v, _ := cutVerb(d.terms[i:]); v != noVerb || verbOfWord(term) != noVerb || term == "user" || d.namesData(term) || comparing.has(term) || conditions.has(term) || term[0] <= '9' {
+		return false
+	}
+	verbBefore := slices.ContainsFunc(d.terms[:i], func(term string) bool { v, _ := cutVerb([]string{term}); return v != noVerb })
+	return !isHan(term) && (d.endsEntity(i-1) && isPlural(d.at(i-1)) || places.has(d.at(i-1)) && d.endsEntity(i-2)) && i > 1 && term != "that" && term != "which" ||
+		verbBefore && d.tableNamed([]string{d.at(i + 1)}) == f.Table
+}
+
+// endsEntity reports whether the name of the function's entity ends at i.
+func (d *doubter) endsEntity(i int) bool {
+	return slices.ContainsFunc(d.entityMentions(d.terms), func(m mention) bool { return m.table == d.f.Table && m.end == i+1 })
 }

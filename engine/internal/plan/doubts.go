@@ -11,12 +11,13 @@ import (
 func (p *planner) compareWithProse(r *Requirement, f *Function) {
 	const hint = "Say it in the signature (by_<field>, order_by_<field>), state it on a field, or move it to a requirement of its own."
 	compare := func(text string, strict bool) {
-		d := doubter{planner: p, f: f, terms: sentence(text), own: termsOf(f.Name), strict: strict}
+		d := doubter{planner: p, f: f, terms: sentence(text), own: termsOf(f.Name)}
 		for _, param := range f.Params {
 			d.own = append(d.own, param.terms...)
 		}
+		headline := len(sentence(firstStatement(text)))
 		for i := range d.terms {
-			if d.unmet(i) {
+			if d.strict = strict || i >= headline && f.Table != nil; d.unmet(i) {
 				p.fallShort(r, fmt.Sprintf("%s is derived from its signature alone, and %s asks for more%s", f.Name, quote(text), blame(text, d.terms[i])), hint)
 			}
 		}
@@ -45,7 +46,7 @@ func (f *Function) ownTests() []Condition {
 
 // doubter holds a sentence against the function that should meet it. A headline
 // may paraphrase freely, so there it looks for what restricts or adds. A strict
-// reading, as of a sub-bullet, doubts every word that it cannot account for.
+// reading, as of a sub-bullet or a second statement, doubts every word that it cannot account for.
 type doubter struct {
 	*planner
 	f *Function
@@ -115,7 +116,7 @@ func (d *doubter) unmet(i int) bool {
 	case term == "and" || term == "then":
 		return d.addsAction(i)
 	}
-	return d.isAdjective(i) || d.strict && !grammar.has(term) && !absence.has(term) && verbOfWord(term) == noVerb && term != "error" && (i > 0 || len(f.ownTests()) > 0 || f.Inserts())
+	return d.isAdjective(i) || d.strict && !d.isPlain(i) && (i > 0 || len(f.ownTests()) > 0 || f.Inserts())
 }
 
 // contradicts reports whether the sentence opens with a verb that changes rows, where the function only reads.
@@ -139,7 +140,7 @@ func (d *doubter) addsAction(i int) bool {
 
 // isAdjective reports whether the word narrows the rows, as "expired" does in "delete expired sessions".
 func (d *doubter) isAdjective(i int) bool {
-	const harmless vocabulary = " many several multiple some matching up out back down off about whole stored saved known own registered "
+	const harmless vocabulary = " many several multiple some matching through over up out back down off about whole stored saved known own registered "
 	f, term := d.f, d.terms[i]
 	v, _ := cutVerb(d.terms[i:])
 	if i == 0 || f.Inserts() || f.ByKey && f.Kind == Get || d.selects() || grammar.has(term) || harmless.has(term) || preamble.has(term) || v != noVerb {

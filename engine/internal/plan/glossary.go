@@ -32,6 +32,7 @@ then: 然后 然後 并且 並且 同时 同時 并 並; and: 和 与 與 及 �
 than: 小于 小於 大于 大於 超过 超過 低于 低於 高于 高於 早于 早於 晚于 晚於; before: 之前 以前; after: 之后 之後 以后 以後; its: 其
 deduct: 扣减 扣減 扣除 减少 減少 累加; toggle: 切换 切換; sorted: 排序; desc: 降序 倒序 从高到低 從高到低 由高到低 从大到小 從大到小 从新到旧 從新到舊; asc: 升序 正序 从低到高 從低到高 由低到高 从小到大 從小到大; latest: 最新 最近; paged: 分页 分頁; unique: 唯一; duplicate: 重复 重複; cascade: 级联 級聯
 ignore case: 忽略大小写 不区分大小写 不區分大小寫 忽略大小寫 不分大小写 不分大小寫; each: 每个 每個 每种 每種; valid: 合法 格式正确 格式正確; distinct: 去重; random: 随机 隨機
+return: 返回 回傳 回传 得到; none: 空值 为空 為空 找不到; not exists: 不存在; error: 报错 報錯 错误 錯誤 异常 異常; required: 必填; optional: 可选 可選 选填 選填
 all: 所有 全部; a: 一个 一個 一条 一條 单个 單個 某个 某個 指定; new: 新; existing: 现有 現有 已有; details: 详情 詳情 信息 資訊 資料 资料
 system: 系统 系統; feature: 功能; admin: 管理员 管理員; table: 表; record: 记录 記錄; service: 服务 服務; config: 配置 設定 设置; file: 文件 檔案
 as: 作为 作為; i: 我; want: 想要 希望 想; primary key: 主键 主鍵; id: 编号 編號 标识 標識 识别码 識別碼; keyword: 关键词 關鍵詞 关键字 關鍵字

@@ -58,7 +58,7 @@ const (
 
 	exceptions vocabulary = " not never cannot only unless except "
 	// conditions restrict the operation that they stand beside.
-	conditions = exceptions + "if when while excluding exclude without provided otherwise until "
+	conditions = exceptions + "if when while whenever excluding exclude without provided otherwise until "
 
 	refusals vocabulary = " reject rejects validate validates unique "
 	// musts ask that an operation refuse something.
@@ -73,7 +73,8 @@ const (
 // Words that ask for more than a plain operation.
 const (
 	effects vocabulary = " send sends sent notify notifies hashed hashing encrypt encrypts encrypted cached emit trim trimmed lowercase lowercased " +
-		"normalise normalize normalised normalized also automatically locking optimistic random randomly shuffled rounded masked redacted grouped "
+		"normalise normalize normalised normalized also automatically locking optimistic random randomly shuffled rounded masked redacted grouped " +
+		"ranked relevance median bcrypt argon salted logged audited delta csv transitions "
 	// maybeEffects are nouns too, so they count only after one of beforeVerbs.
 	maybeEffects vocabulary = " hash hashes log logs audit cache publish email "
 	beforeVerbs  vocabulary = " and then must should "
