@@ -133,11 +133,13 @@ func cutByKey(terms []string) ([]string, bool) {
 // mapClause reads one or more verbs, then their object.
 func (p *planner) mapClause(terms []string) mapping {
 	var verbs []verb
+	filters, finds := false, false
 	for {
 		v, rest := cutVerb(terms)
 		if v == noVerb || terms[0] == "new" || terms[0] == "make" || terms[0] == "set" {
 			break
 		}
+		filters, finds = filters || terms[0] == "filter" || terms[0] == "select", finds || terms[0] == "find"
 		verbs, terms = append(verbs, v), rest
 		terms, _ = cut(terms, ", and", ", or", ",", "and", "or")
 	}
@@ -158,7 +160,12 @@ func (p *planner) mapClause(terms []string) mapping {
 		return mapping{}
 	}
 	rest, byKey := cutByKey(rest)
-	return p.mapVerbs(verbs, named.table, scope{all: many || listed, plural: isPlural(terms[named.end-1]) && !byKey, byKey: byKey}, rest)
+	m := p.mapVerbs(verbs, named.table, scope{all: many || listed, plural: isPlural(terms[named.end-1]) && !byKey, byKey: byKey}, rest)
+	// A list of every row neither filters nor finds one.
+	if (filters || finds) && !many {
+		m.saysMore = m.saysMore || slices.ContainsFunc(m.functions, func(f *Function) bool { return f != nil && f.Kind == ListRows && len(f.ownTests()) == 0 })
+	}
+	return m
 }
 
 // scope is how many rows a sentence speaks of.

@@ -64,7 +64,8 @@ func (p *planner) reportUnenforcedRules() {
 	}
 	for _, r := range p.Requirements {
 		if r.Status == protocol.Unmapped {
-			if rule := (openRule{spec.Statement{Text: r.Text, Pos: r.Pos}, sentence(r.Text)}); restricts(rule.terms) && !p.softDeletes(rule.terms, p.tablesIn(rule.terms)) {
+			rule := openRule{spec.Statement{Text: r.Text, Pos: r.Pos}, sentence(r.Text)}
+			if (restricts(rule.terms) || r.Endpoint == nil && p.statesRule(rule.terms)) && !p.softDeletes(rule.terms, p.tablesIn(rule.terms)) {
 				touch(rule)
 			}
 		}
@@ -72,7 +73,9 @@ func (p *planner) reportUnenforcedRules() {
 	for _, r := range p.Requirements {
 		for _, f := range r.Functions {
 			// A signature says exactly what is wanted, so only a rule that bears on it counts against it.
-			if i := slices.IndexFunc(open[f.Table], func(rule openRule) bool { return r.Function == "" || rule.bearsOn(f) }); i >= 0 {
+			if i := slices.IndexFunc(open[f.Table], func(rule openRule) bool {
+				return r.Function == "" && !isOfEveryDeletion(rule.terms) || rule.bearsOn(f)
+			}); i >= 0 {
 				p.fallShort(r, "nothing enforces "+quote(open[f.Table][i].Text), hint)
 			}
 		}
@@ -91,9 +94,46 @@ func (p *planner) tablesTouchedBy(terms []string) []*Table {
 	if len(p.entityMentions(terms)) > 0 {
 		return p.tablesIn(terms)
 	}
+	ofFields := restricts(terms) || p.statesRule(terms)
 	return filter(p.Tables, func(t *Table) bool {
-		return t.Deleted == nil && speaksOfSoftDeletion(terms) || restricts(terms) && slices.ContainsFunc(t.Writable(), func(c *Column) bool { return c.mentionedIn(terms) })
+		return t.Deleted == nil && speaksOfSoftDeletion(terms) || isOfEveryDeletion(terms) || ofFields && t.hasFieldIn(terms)
 	})
+}
+
+// hasFieldIn reports whether the terms name a field that callers set. "Passwords" names password_hash.
+func (t *Table) hasFieldIn(terms []string) bool {
+	return slices.ContainsFunc(t.Writable(), func(c *Column) bool {
+		return c.mentionedIn(terms) || c.Secret && slices.ContainsFunc(terms, func(term string) bool { return secrets.has(c.terms[0]) && stem([]string{term}) == c.terms[0] })
+	})
+}
+
+func isOfEveryDeletion(terms []string) bool {
+	return mentions(terms, "every deletion", "each deletion", "any deletion", "all deletions")
+}
+
+// statesRule tells a fact about the data ("a shipped order is final") or about one of the
+// plain operations ("edit an order until it ships") from a further feature ("export orders").
+func (p *planner) statesRule(terms []string) bool {
+	const (
+		linking vocabulary = " is are must shall should has have stay stays remain remains start starts expire expires belong belongs "
+		actors  vocabulary = " i we user users system app application service "
+		timing  vocabulary = " when whenever until once after while 后 後 时 時 "
+	)
+	if purpose := slices.Index(terms, "so"); purpose > 0 {
+		terms = terms[:purpose]
+	}
+	if mentions(terms, "can t", "won t", "mustn t") || isOfEveryDeletion(terms) {
+		return true
+	}
+	changes := slices.ContainsFunc(terms, func(term string) bool { return verbOfWord(term) != noVerb && !verbOfWord(term).reads() })
+	if changes && timing.hasAny(terms) {
+		return true
+	}
+	verb := slices.IndexFunc(terms, linking.has)
+	if verb < 1 || mentions(terms[verb:], "able to") || actors.hasAny(terms[:verb]) && terms[verb] != "is" && terms[verb] != "are" || mentions(terms[:verb], "can", "want", "may") {
+		return false
+	}
+	return len(p.entityMentions(terms[:verb])) > 0 || slices.ContainsFunc(p.Tables, func(t *Table) bool { return t.hasFieldIn(terms[:verb]) })
 }
 
 func (p *planner) tablesIn(terms []string) []*Table {
@@ -116,7 +156,8 @@ func (p *planner) softDeletes(terms []string, tables []*Table) bool {
 
 // restricts reports whether a requirement limits what other operations may do.
 func restricts(terms []string) bool {
-	return limiting.hasAny(terms) || mentions(terms, "must be", "at most", "at least", "up to", "more than")
+	return limiting.hasAny(terms) || mentions(terms, "at most", "at least", "up to", "more than") ||
+		mentions(terms, "must be") && !mentions(terms, "must be able")
 }
 
 // bearsOn reports whether the rule speaks of what the function does. A rule that

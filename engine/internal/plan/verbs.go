@@ -39,7 +39,7 @@ var verbFamilies = []struct {
 	},
 	{
 		verb: verbGet, phrases: []string{"get", "fetch", "read", "load", "retrieve", "lookup", "look up", "show", "view", "display"},
-		spokenOf: " get read view viewed see seen visible list listed listing lists search searches searching find show shown return returned sorted ordered ",
+		spokenOf: " get read view viewed see seen visible hidden list listed listing lists search searches searching find show shown return returned sorted ordered ",
 	},
 	{verb: verbList, phrases: []string{"list", "find", "query", "select", "filter", "browse"}},
 	{verb: verbSearch, phrases: []string{"search"}},
