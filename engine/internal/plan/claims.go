@@ -9,10 +9,8 @@ import (
 // misstates reports whether the word at i starts a claim about order, comparison, matching,
 // time or values that is not true of the function. Sharing a word with its name excuses none.
 func (d *doubter) misstates(i int) bool {
-	if d.namesData(d.terms[i]) {
-		return false
-	}
-	return d.misorders(i) || d.miscompares(i) || d.mismatches(i) || d.mistimes(i) || d.promisesOfValues(i) || d.misnamesChange(i)
+	claims := d.misorders(i) || d.miscompares(i) || d.mismatches(i) || d.mistimes(i) || d.promisesOfValues(i) || d.misnamesChange(i)
+	return claims && !d.namesData(d.terms[i])
 }
 
 func (d *doubter) starts(i int, phrases ...string) bool {
@@ -29,7 +27,7 @@ func (d *doubter) misorders(i int) bool {
 		early vocabulary = " oldest earliest "
 	)
 	f, term := d.f, d.terms[i]
-	if len(f.Order) == 0 {
+	if len(f.Order) == 0 || !(down + up + late + early + "most least high low a z ").has(term) {
 		return false
 	}
 	steps := f.Order
@@ -95,7 +93,7 @@ func (d *doubter) mismatches(i int) bool {
 	case d.starts(i, "case sensitive", "case sensitively"):
 		return ignoresCase && !negations.hasAny(d.terms)
 	case d.starts(i, "starts with", "start with", "starting with", "begins with", "begin with", "beginning with"):
-		return !has(StartsWith) && len(f.ownTests()) > 0
+		return !has(StartsWith) && len(d.tests) > 0
 	case d.starts(i, "ends with", "end with", "ending with", "ends in", "ending in"):
 		return !has(EndsWith) && !d.compares()
 	case d.starts(i, "partial", "partially", "part of its", "part of their"):
@@ -103,11 +101,11 @@ func (d *doubter) mismatches(i int) bool {
 	case d.starts(i, "including deleted", "including the deleted", "including soft deleted", "even deleted", "deleted or not"):
 		return slices.ContainsFunc(f.Where, Condition.SkipsDeleted)
 	case d.starts(i, "once it", "once they", "once the", "once its", "as long as"):
-		return f.ByKey || len(f.ownTests()) == 0
+		return f.ByKey || len(d.tests) == 0
 	case d.terms[i] == "distinct":
 		return f.Kind == Count || f.Column != nil && !f.Table.IsUnique(f.Column)
 	case d.starts(i, "their own", "its own", "my own", "his own", "her own", "your own"):
-		return len(f.ownTests()) == 0 || f.ByKey && len(f.Table.Key) == 1
+		return len(d.tests) == 0 || f.ByKey && len(f.Table.Key) == 1
 	}
 	return false
 }
@@ -121,14 +119,14 @@ func (d *doubter) mistimes(i int) bool {
 	)
 	f, term := d.f, d.terms[i]
 	dated := func(c *Column) bool { return c.is(Time, Date) || periods.has(last(c.terms)) }
-	if slices.Contains(d.own, term) || d.tested(func(c Condition) bool { return dated(c.Column) }) ||
+	if !relative.has(term) && !periods.has(strings.TrimSuffix(term, "s")) || slices.Contains(d.own, term) || d.tested(func(c Condition) bool { return dated(c.Column) }) ||
 		slices.ContainsFunc(f.Set, func(a Assignment) bool { return dated(a.Column) }) {
 		return false
 	}
-	if periods.has(stem([]string{term})) {
+	if !relative.has(term) {
 		return pointers.has(d.at(i-1)) || d.at(i-2) == "in" && f.Inserts()
 	}
-	return relative.has(term) && !f.Inserts() && !d.selects() && (f.Kind != Delete || !f.ByKey) && f.Kind != Update
+	return !f.Inserts() && !d.selects() && (f.Kind != Delete || !f.ByKey) && f.Kind != Update
 }
 
 // promisesOfValues finds a quality of the stored values that no rule of their fields gives.

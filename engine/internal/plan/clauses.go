@@ -133,7 +133,7 @@ func (d *doubter) narrowsUntested(i int) bool {
 		return false
 	}
 	if relatives.has(term) {
-		return len(f.ownTests()) == 0 && !f.sorts() && d.tableNamed([]string{d.at(i - 1)}) == f.Table && !present.hasAny(d.terms[i:]) && !slices.Contains(d.terms[i:], "deleted")
+		return len(d.tests) == 0 && !f.sorts() && d.tableNamed([]string{d.at(i - 1)}) == f.Table && !present.hasAny(d.terms[i:]) && !slices.Contains(d.terms[i:], "deleted")
 	}
 	if !qualifiers.has(d.at(i-1)) && (i < 2 || !d.starts(i-2, "out of")) || slices.Contains(d.own, term) || term == "total" || term == "order" || term == "page" || term == "pages" {
 		return false
@@ -154,7 +154,7 @@ func (d *doubter) narrowsAllRows(i int) bool {
 		places vocabulary = " by from in "
 	)
 	f, term := d.f, d.terms[i]
-	if f.Writes() || len(f.ownTests()) > 0 || f.sorts() || grammar.has(term) && term != "user" || whole.has(term) || paging.has(term) || sorting.has(term) || slices.Contains(d.own, term) {
+	if f.Writes() || len(d.tests) > 0 || f.sorts() || grammar.has(term) && term != "user" || whole.has(term) || paging.has(term) || sorting.has(term) || slices.Contains(d.own, term) {
 		return false
 	}
 	if t := d.tableNamed([]string{term}); t != nil {

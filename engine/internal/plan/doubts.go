@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"coding-agent/internal/words"
 )
 
 // compareWithProse marks a derived function as partial where its requirement's
@@ -11,14 +13,19 @@ import (
 func (p *planner) compareWithProse(r *Requirement, f *Function) {
 	const hint = "Say it in the signature (by_<field>, order_by_<field>), state it on a field, or move it to a requirement of its own."
 	compare := func(text string, strict bool) {
-		d := doubter{planner: p, f: f, terms: sentence(text), own: termsOf(f.Name)}
+		d := doubter{planner: p, f: f, terms: sentence(text), own: termsOf(f.Name), tests: f.ownTests()}
 		for _, param := range f.Params {
 			d.own = append(d.own, param.terms...)
 		}
-		headline := len(sentence(firstStatement(text)))
-		for i := range d.terms {
-			if d.strict = strict || i >= headline && f.Table != nil; d.unmet(i) {
-				p.fallShort(r, fmt.Sprintf("%s is derived from its signature alone, and %s asks for more%s", f.Name, quote(text), blame(text, d.terms[i])), hint)
+		d.stems = mapSlice(d.own, words.Singular)
+		headline := len(d.terms)
+		if first := firstStatement(text); first != text && f.Table != nil {
+			headline = len(sentence(first))
+		}
+		for i, term := range d.terms {
+			if d.strict = strict || i >= headline; term != pause && d.unmet(i) {
+				p.fallShort(r, fmt.Sprintf("%s is derived from its signature alone, and %s asks for more%s", f.Name, quote(text), blame(text, term)), hint)
+				return
 			}
 		}
 	}
@@ -52,7 +59,10 @@ type doubter struct {
 	f *Function
 	// own holds the words of the function's name and parameters.
 	terms, own []string
-	strict     bool
+	// stems holds own in the singular, and tests the function's own tests.
+	stems  []string
+	tests  []Condition
+	strict bool
 }
 
 func (d *doubter) at(i int) string {
@@ -63,7 +73,7 @@ func (d *doubter) at(i int) string {
 }
 
 func (d *doubter) tested(is func(c Condition) bool) bool {
-	return slices.ContainsFunc(d.f.ownTests(), is)
+	return slices.ContainsFunc(d.tests, is)
 }
 
 func (d *doubter) compares() bool { return d.tested(func(c Condition) bool { return c.Op.Orders() }) }
@@ -83,7 +93,7 @@ func (d *doubter) unmet(i int) bool {
 		return effects.has(term) || conditions.has(term) && !absence.hasAny(d.terms)
 	case i == 0 && d.contradicts(), d.misstates(i), d.addsClause(i):
 		return true
-	case slices.ContainsFunc(d.own, func(word string) bool { return stem([]string{word}) == stem([]string{term}) }) && !comparing.has(term):
+	case slices.Contains(d.stems, words.Singular(term)) && !comparing.has(term):
 		return false
 	case d.statesMore(i), d.namesUnusedField(i), maybeEffects.has(term) && beforeVerbs.has(d.at(i-1)) && !d.namesData(term):
 		return true
@@ -116,7 +126,7 @@ func (d *doubter) unmet(i int) bool {
 	case term == "and" || term == "then":
 		return d.addsAction(i)
 	}
-	return d.isAdjective(i) || d.strict && !d.isPlain(i) && (i > 0 || len(f.ownTests()) > 0 || f.Inserts())
+	return d.isAdjective(i) || d.strict && !d.isPlain(i) && (i > 0 || len(d.tests) > 0 || f.Inserts())
 }
 
 // contradicts reports whether the sentence opens with a verb that changes rows, where the function only reads.
@@ -148,7 +158,7 @@ func (d *doubter) isAdjective(i int) bool {
 	}
 	if isHan(term) {
 		// Before 的 may as well stand the owner that a parameter gives, unless it is marked as a state.
-		state := slices.Contains(d.terms[:i], "已") || len(f.ownTests()) == 0
+		state := slices.Contains(d.terms[:i], "已") || len(d.tests) == 0
 		return state && d.at(i+1) == "of" && d.tableNamed([]string{d.at(i + 2)}) == f.Table
 	}
 	afterVerb := i == 1 && !isPlural(d.terms[0]) || verbOfWord(d.at(i-1)) != noVerb
