@@ -18,6 +18,9 @@ func (b *binder) bindChange() error {
 		err = b.bindMark()
 	default:
 		f.Where = slices.Clone(b.states)
+		if extra := b.besideKey(); len(extra) > 0 && b.verb == verbDelete && t.Deleted != nil {
+			return storedOrSought(extra[0])
+		}
 		err = b.bindRows()
 	}
 	if err != nil {
@@ -80,7 +83,47 @@ func (b *binder) bindMark() error {
 		return errors.New("its name does not give one flag or value to set")
 	}
 	b.f.Set = []Assignment{{Column: b.states[0].Column, Value: b.states[0].Value}}
+	for _, param := range b.besideKey() {
+		if param.Optional {
+			return fmt.Errorf("its parameter %s is optional, which could mean to keep the old value or to clear it", param.Name)
+		}
+		if err := b.store(b.operands[param].column, param); err != nil {
+			return err
+		}
+		b.decide("%s is stored too", param.Name)
+	}
+	for _, param := range b.unbound() {
+		if o := b.operands[param]; len(b.criteria) == 0 && o.named && !o.column.IsKey() && len(b.f.Params) > 1 {
+			b.decide("%s picks the rows and is not stored", param.Name)
+		}
+	}
 	return b.bindRows()
+}
+
+// besideKey returns the unbound parameters that name a plain field where others give the whole key, as
+// in "mark_order_sent(id, sent_at)". The key finds the row, so they are no test. An owner or a version is one.
+func (b *binder) besideKey() []*Param {
+	const guards vocabulary = " id version revision owner user author tenant username "
+	var key []*Column
+	var extra []*Param
+	for _, param := range b.f.Params {
+		switch o := b.operands[param]; {
+		case !o.named || len(o.path) > 0 || o.side != eitherSide && o.side != newSide:
+		case o.column.IsKey():
+			key = append(key, o.column)
+		case !param.bound && !o.plural && b.f.Assigned(o.column) == nil && !guards.has(last(o.column.terms)) &&
+			!slices.ContainsFunc(slices.Concat(b.criteria...), func(c criterion) bool { return c.column == o.column }):
+			extra = append(extra, param)
+		}
+	}
+	if !sameSet(key, b.table.Key) {
+		return nil
+	}
+	return extra
+}
+
+func storedOrSought(param *Param) error {
+	return fmt.Errorf("its name does not say whether %s is to be stored or looked for", param.Name)
 }
 
 func (b *binder) bindUpdate() error {
@@ -98,6 +141,9 @@ func (b *binder) bindUpdate() error {
 		if err := b.store(s.column, s.param); err != nil {
 			return err
 		}
+	}
+	if len(slots) > 0 && len(b.besideKey()) > 0 {
+		return storedOrSought(b.besideKey()[0])
 	}
 	left := b.unbound()
 	key := slices.IndexFunc(left, func(param *Param) bool { return b.operands[param].named && b.operands[param].column.IsKey() })

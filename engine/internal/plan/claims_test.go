@@ -198,19 +198,26 @@ func TestSignaturesThatOnlySeemToBind(t *testing.T) {
 		"list_products_by_price(order)", "list_products_by_name(ascending)", "list_products_by_name(desc)", "list_products_by_stock(threshold)",
 		"list_orders_by_created_at(date)", "list_orders_by_created_at_after(year)", "delete_sessions_by_expires_at(now)",
 		"get_total_orders()", "get_highest_price_product()", "get_min_stock_products()", "list_order_items(id)", "list_pending_paid_orders()",
+		"total_product_price(price, stock)", "average_product_price(prices)",
+		"update_order_status(id, status, note)", "delete_order(id, note)", "update_order_status(id, reason)", "update_product_name(id, suffix)",
 	} {
 		if got := meaning(build(t, shop+"- `"+signature+"`\n").Functions[0]); !strings.HasPrefix(got, "stub") {
 			t.Errorf("%s is derived as %s", signature, got)
 		}
 	}
 	for signature, want := range map[string]string{
-		"update_customer_password_hash(id, digest)": "SET password_hash = :digest",
-		"list_products_by_description(desc)":        "WHERE description = :desc",
-		"list_order_items_by_order(order)":          "WHERE order_id = :order",
-		"get_max_price_of_products()":               "SELECT price FROM",
-		"get_order_item(id)":                        "WHERE id = :id",
-		"search_products(keyword, category)":        "AND category = :category",
-		"search_products(name, category)":           "AND category GLOB :category",
+		"update_customer_password_hash(id, digest)":            "SET password_hash = :digest",
+		"list_products_by_description(desc)":                   "WHERE description = :desc",
+		"list_order_items_by_order(order)":                     "WHERE order_id = :order",
+		"get_max_price_of_products()":                          "SELECT price FROM",
+		"max_price_products()":                                 "SELECT price FROM",
+		"sum_product_price(min_price)":                         "WHERE CAST(price AS REAL) >=",
+		"mark_order_shipped(id, shipped_at)":                   "SET status = 'shipped', shipped_at = :shipped_at WHERE id = :id AND deleted_at",
+		"mark_order_paid(id, customer_id)":                     "SET status = 'paid' WHERE id = :id AND customer_id = :customer_id",
+		"update_order_note_by_id_and_status(id, status, note)": "SET note = :note WHERE id = :id AND status = :status",
+		"get_order_item(id)":                                   "WHERE id = :id",
+		"search_products(keyword, category)":                   "AND category = :category",
+		"search_products(name, category)":                      "AND category GLOB :category",
 	} {
 		if got := meaning(build(t, shop+"- `"+signature+"`\n").Functions[0]); !strings.Contains(got, want) {
 			t.Errorf("%s\n got %s\nwant %s", signature, got, want)
@@ -245,5 +252,12 @@ func TestTypesAndSecretsByName(t *testing.T) {
 		if got != want {
 			t.Errorf("%s is %s, want %s", field, got, want)
 		}
+	}
+}
+
+func TestAKeyNamedAfterAnAlias(t *testing.T) {
+	p := build(t, "## Data model\n### 船只 (Boat)\n| 字段 | 类型 |\n|---|---|\n| 船只ID | int |\n| 名称 | string |\n")
+	if table := p.Tables[0]; table.Key[0].Field != "船只ID" || len(table.Columns) != 2 {
+		t.Errorf("the key is %s, among %d columns", table.Key[0].Field, len(table.Columns))
 	}
 }

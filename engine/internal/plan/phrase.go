@@ -150,7 +150,7 @@ func (r *nameReader) before(ph *phrase, terms, after []string) bool {
 // picksRows reports whether a field just before the entity would describe it, as in
 // "get_highest_price_product" and "get_total_orders", rather than be what is asked for.
 func (ph *phrase) picksRows() bool {
-	return ph.verb.returnsRows() || ph.aggregate == "min" || ph.aggregate == "max"
+	return ph.verb.returnsRows() || ph.superlative
 }
 
 // after reads the words that follow the entity.

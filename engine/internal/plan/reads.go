@@ -43,6 +43,12 @@ func (b *binder) chooseAggregate() error {
 	if c == nil {
 		return fmt.Errorf("its name does not say which field to take the %s of", b.aggregate)
 	}
+	// "total_price(price, quantity)" and "average_rating(ratings)" are arithmetic on their arguments.
+	if len(b.criteria) == 0 && slices.ContainsFunc(f.Tests(), func(test Condition) bool {
+		return test.Column == c && (test.Op == Equal || test.Op == In) && test.Value.From == FromParam
+	}) {
+		return fmt.Errorf("it is given the %s that it should take the %s of", c.Field, b.aggregate)
+	}
 	f.Column, f.Result = c, Type{Name: c.Type, Column: c}
 	switch {
 	case (b.aggregate == "min" || b.aggregate == "max") && c.is(Int, Float, Decimal, Time, Date, String):

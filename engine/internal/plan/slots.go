@@ -113,6 +113,8 @@ func (b *binder) saysOtherwise(s *slot, param *Param) bool {
 func (s *slot) misreads(name []string) bool {
 	const (
 		movements vocabulary = " deposit withdrawal discount extra bonus refund increase decrease raise add added adjustment offset credit debit fee payment sold used "
+		pieces    vocabulary = " suffix prefix append appended "
+		remarks   vocabulary = " reason comment note "
 		orders    vocabulary = " sort asc ascending desc descending direction dir reverse "
 		bounds    vocabulary = " threshold cutoff budget ceiling floor cap now "
 		periods   vocabulary = " year month week quarter "
@@ -125,7 +127,7 @@ func (s *slot) misreads(name []string) bool {
 	name = filter(name, func(term string) bool { return !slices.Contains(c.terms, term) })
 	switch {
 	case s.side == newSide:
-		return c.numeric() && movements.hasAny(name)
+		return c.numeric() && movements.hasAny(name) || pieces.hasAny(name) || !c.is(String) && remarks.hasAny(name)
 	case c.is(Time, Date) && periods.hasAny(name):
 		return true
 	case !s.plain || c.IsKey() || c.Link != nil:

@@ -132,6 +132,9 @@ func (p *planner) chooseKey(t *Table) {
 func (p *planner) inferKey(t *Table) {
 	const hint = "Mark the key's field or fields as `primary key`."
 	key := cmp.Or(t.column("id"), t.column(append(termsOf(t.Entity), "id")...), t.column("uuid"), t.column("unique", "identifier"), t.column("unique", "id"), t.column("identifier"))
+	for _, alias := range t.source.Aliases {
+		key = cmp.Or(key, t.column(append(termsOf(alias), "id")...))
+	}
 	refers := func(c *Column) bool { return c.source.References != nil || p.linkTarget(c) != nil }
 	switch {
 	case key != nil:

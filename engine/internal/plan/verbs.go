@@ -1,6 +1,9 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // verb is a family of words that ask for the same thing.
 type verb int
@@ -99,6 +102,8 @@ type reading struct {
 	verb      verb
 	aggregate string
 	rest      []string
+	// superlative reports an aggregate that reads as an adjective: "get_max_…", "highest_…".
+	superlative bool
 }
 
 // readings returns each way to find a verb in a name, the likeliest first. The
@@ -124,7 +129,8 @@ func readings(terms []string) []reading {
 		if len(before) > 0 {
 			after = slices.Concat(before, after)
 		}
-		found = append(found, reading{v, aggregate, after})
+		extreme := aggregate == "min" || aggregate == "max"
+		found = append(found, reading{v, aggregate, after, extreme && (i > 0 || strings.HasSuffix(terms[i], "est"))})
 	}
 	return found
 }
