@@ -131,7 +131,8 @@ func (p *printer) checkGitHub(o *task.Outcome, _ bool) {
 	property := func(text string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(message(text)) }
 	for _, problem := range o.Compared.Problems {
 		file := filepath.ToSlash(filepath.Clean(cmp.Or(problem.File, o.FirstSource)))
-		p.linef("::error file=%s,line=%d,title=%s::%s", property(file), max(problem.Line, 1), property(problem.Kind+" "+problem.Subject), message(problem.Message))
+		title := problem.Kind + " " + strings.TrimPrefix(problem.Subject, problem.Kind+" ")
+		p.linef("::error file=%s,line=%d,title=%s::%s", property(file), max(problem.Line, 1), property(title), message(problem.Message))
 	}
 	p.linef("%s", verdict(o))
 }
