@@ -17,8 +17,9 @@ type tableMention struct {
 
 var (
 	tableWords  = lex.NewSet("table|row|it|表")
+	tableTitles = lex.NewSet("table|join table|junction table|link table|表|数据表|资料表|关联表|关系表|中间表|数据库表")
 	rowWords    = lex.NewSet("record|row|记录|以下列")
-	defineVerbs = lex.NewSet("provide|provides|define|defines|create|creates|maintain|maintains|创建|新建")
+	defineVerbs = lex.NewSet("provide|provides|define|defines|create|creates|maintain|maintains|创建|新建|建立")
 )
 
 // quotedTable finds the last name in "a `boats` table" or "a `boats` SQLite table".
@@ -28,7 +29,7 @@ func quotedTable(text string) (name string) {
 		if kind := lex.Word(after); kind != "" && lex.IsUpper(kind[0]) {
 			after = strings.TrimLeft(after[len(kind):], " ")
 		}
-		if lex.IsWord(span.Code) && (lex.Word(after) == "table" || strings.HasPrefix(after, "表")) {
+		if lex.IsWord(span.Code) && tableTitles.Starts(lex.Fold(after[:min(len(after), 24)])) {
 			name = span.Code
 		}
 	}

@@ -61,6 +61,7 @@ func BenchmarkHostile(b *testing.B) {
 		"typescript":  "## Models\n```ts\n",
 		"python":      "## Models\n```python\nclass A:\n a: ",
 		"shall":       "## Requirements\n### Requirement: a\nThe `a` table SHALL have ",
+		"columns":     "## Requirements\n### Requirement: A storage\nIt SHALL include a_b, ",
 		"html":        "## Models\n### Boat\n<table>",
 		"drizzle":     "## Models\n```ts\nconst a = pgTable('a', {a: ",
 		"classes":     "## Models\n```mermaid\nclassDiagram\nclass A {\n",

@@ -12,7 +12,7 @@ func (r *reader) namedLists(text string, line int) (found bool) {
 		return false
 	}
 	folded := lex.Fold(text)
-	aboutTables := tableNoun.In(folded)
+	aboutTables := tableNoun.In(folded) || strings.Contains(folded, "schema ") && !messageWords.In(folded)
 	for _, span := range lex.CodeSpans(text) {
 		name := lex.Word(span.Code)
 		rest := strings.TrimSpace(span.Code[len(name):])

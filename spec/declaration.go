@@ -64,6 +64,8 @@ type declaration struct {
 	doubt string
 	// adds is set on one that only adds to an entity, as ALTER TABLE does.
 	adds bool
+	// piecemeal is set on one of several that may give all of an entity's fields between them.
+	piecemeal bool
 	// dropsLinks is set where a field whose type is an entity is a relation, not a column.
 	dropsLinks bool
 	twin       *declaration // an earlier declaration of the same entity under another name

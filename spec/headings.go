@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"coding-agent/spec/internal/lex"
@@ -27,7 +28,7 @@ func (r *reader) heading(level int, text string, line int, following []md.Block)
 		s.subject = r.newSubject(title, s)
 		return
 	}
-	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel)
+	s.inRequirements = s.inRequirements || requirementWords.In(lex.Fold(title)) && (!s.inModel || level <= 2 && found == roleModel || s.role.isModel() && (found == roleQuality || found == roleFunctions))
 	if s.subject != nil && s.inModel && s.role == roleEntity && s.subject.level < level && found == roleModel && whole && len(s.subject.declarations) == 0 &&
 		declaresFields(following) {
 		found = roleFields // "Schema", under the name of an entity
@@ -62,6 +63,8 @@ func namesEntity(s *scope, found role, whole bool, following []md.Block) bool {
 		return false
 	case strings.HasPrefix(s.title, "`") && strings.HasSuffix(s.title, "`"):
 		return s.inModel
+	case found == roleCriteria && s.requirement != nil: // a scenario may be titled with a table
+		return false
 	case !whole && found != roleParameters && nameIn(s.title).marked:
 		return !found.isModel() || nameIn(s.title).table != "" || s.inModel && declaresFields(following)
 	case s.level < sectionLabel && s.inModel && !found.isModel() && namesItsTable(following):
@@ -92,7 +95,7 @@ func declaresFields(following []md.Block) bool {
 				return true
 			}
 		case md.List:
-			if startsRow(b.Children) {
+			if startsRow(b.Children) || slices.ContainsFunc(b.Children[:min(len(b.Children), 4)], listsFields) {
 				return true
 			}
 		case md.Table:
@@ -102,6 +105,12 @@ func declaresFields(following []md.Block) bool {
 		}
 	}
 	return false
+}
+
+// listsFields is true of the bullet "Fields: id, title".
+func listsFields(item md.Block) bool {
+	label, value, _, _ := cutLabel(item.Text)
+	return headings.Get(lex.Fold(label)) == roleFields && len(lex.Split(lex.Narrow(value), ",")) > 1
 }
 
 func (r *reader) takeRole(s *scope, found role, whole bool) {

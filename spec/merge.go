@@ -172,10 +172,11 @@ func (m *model) group() {
 			}
 		}
 	}
+	m.gatherPiecemeal()
 	for _, d := range m.declarations {
 		switch {
 		case d.entity != nil || d.name == everyTable || (d.adds || !strings.Contains(d.doubt, "not stored")) && m.place(d, false):
-		case d.adds && len(d.fields) > 0 && d.doubt == "":
+		case d.adds && len(d.fields) > 0 && d.doubt == "" && !d.piecemeal:
 			m.ask(d.pos, entityName(d.name), fmt.Sprintf("fields are added to %q, which the spec does not define", d.name),
 				"describe the whole table, or pass the document that does")
 		case !d.adds:

@@ -17,7 +17,9 @@ var (
 	storyLeads  = lex.NewSet("as a|as an|作为|身为")
 	storyWishes = lex.NewSet("i want|i can|i need|i would like|i'd like|我想|我希望|我需要|我要|我可以")
 	definesData = lex.NewSet("schema|data model|data structure|数据模型")
-	routeLabels = lex.NewSet("endpoint|route|url|path|api|request|接口路径|接口地址|接口|请求路径|请求地址|路径|端点")
+	// citingSections list the ids of other documents.
+	citingSections = lex.NewSet("dependencies|references|prerequisites")
+	routeLabels    = lex.NewSet("endpoint|route|url|path|api|request|接口路径|接口地址|接口|请求路径|请求地址|路径|端点")
 )
 
 func isStory(text string) bool {
@@ -98,6 +100,8 @@ func (r *reader) statedRequirement(b *md.Block) bool {
 	s := r.scope()
 	id, rest := r.cutID(b.Text)
 	switch {
+	case id.text != "" && s.role == roleNotes && citingSections.In(lex.Fold(s.title)):
+		return false
 	case s.role == roleQuestions || s.role == roleAnswers || s.inModel && !s.inRequirements && id.text != "":
 		return false
 	case id.text != "" && (rest != "" || len(b.Children) > 0) && (id.kind == idRequirement || s.requirement == nil):

@@ -116,7 +116,7 @@ var headingWords = lex.NewTable(func() map[role]string {
 		roleIndexes:   "indexes|indices|indexing|索引",
 		roleRelations: "relationships|relationship|entity-relationship|er diagram|erd|表关系|关联关系|实体关系|关系图|er图|er 图",
 		roleRules: "validation|validations|business rules|business logic|invariants|data integrity|constraints|computed fields|" +
-			"derived fields|derived values|derived properties|derived attributes|computed values|calculated fields|virtual fields|计算字段|计算属性|派生字段|衍生栏位|computed properties|验证规则|校验规则|业务规则|数据验证|数据校验|数据约束|数据完整性",
+			"derived fields|derived values|derived properties|derived attributes|computed values|calculated fields|virtual fields|计算字段|计算属性|派生字段|衍生栏位|computed properties|验证规则|校验规则|业务规则|数据验证|数据校验|数据约束|完整性",
 		roleStates:   "state transitions|state transition|status transitions|state machine|lifecycle|状态转换|状态流转|状态转移",
 		roleEnums:    "enums|enumerations|enum|枚举|列举",
 		roleCriteria: "acceptance criteria|acceptance scenarios|scenario|scenarios|验收标准|验收条件|验收场景|验收情境|场景:",

@@ -49,10 +49,11 @@ func (r *reader) sentences(b *md.Block) {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
 		case (modalVerbs.In(lex.Fold(sentence)) || s.requirement != nil && namesTable && fieldNoun.In(sentence)) && r.obligedFields(sentence, b.Line):
-		case r.rowInSentence(sentence, b.Line), r.itsFields(sentence, b.Line):
+		case r.rowInSentence(sentence, b.Line), r.itsFields(sentence, b.Line), r.requiredColumns(sentence, b.Line):
 		case obliged && r.definedEntity(sentence, b.Line):
 		case (namesTable || r.tableInHand("") != "") && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
+		case obliged && !strings.Contains(sentence, "`") && r.requiredColumn(sentence, b.Line):
 		default:
 			r.addedColumn(sentence, b.Line)
 		}
@@ -219,6 +220,8 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 		lead.list = rest[0]
 	}
 	if table := mentionedTable(head); table != "" && !messageWords.In(folded) {
+		lead.owner, lead.named, ok = table, true, true
+	} else if table := unquotedTable(head[end:]); table != "" && fieldNoun.In(folded) {
 		lead.owner, lead.named, ok = table, true, true
 	} else if lead.owner, ok = leadOwner(head[:start]); lead.owner == "" {
 		lead.owner = tableNamedIn(text[:colon])

@@ -126,6 +126,9 @@ func (r *reader) quotedFields(sentence string, line int) bool {
 			return false
 		}
 	}
+	if named && strings.Contains(folded[end:], "composite primary key") && r.requiredColumns(sentence, line) {
+		return true
+	}
 	return r.declareQuoted(fieldLead{owner: name, named: named, list: sentence[end:]}, fieldNoun.In(folded), line)
 }
 

@@ -1,0 +1,219 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+)
+
+// requiredColumns is the last resort for a sentence in a requirement. It goes by shape and not by wording:
+// after a word such as "has" or "fields" come names that only columns have, such as `boat_id` or hired_at.
+func (r *reader) requiredColumns(sentence string, line int) bool {
+	at := firstColumn(sentence)
+	if r.scope().requirement == nil || at < 0 {
+		return false
+	}
+	head, folded := sentence[:at], lex.Fold(sentence[:at])
+	if negations.In(folded) || messageWords.In(folded) || usingWords.In(folded) || passingWords.In(folded) {
+		return false
+	}
+	fields := r.leadingColumns(sentence[at:], line)
+	name := r.ownerOfColumns(head, fields)
+	if name == "" || isTransferName(name, true) {
+		return false
+	}
+	if len(fields) == 2 && strings.Contains(sentence[at:], "composite primary key") {
+		fields[0].PrimaryKey, fields[1].PrimaryKey = true, true
+	}
+	owner := r.tableCalled(name, line)
+	owner.announced = true
+	r.declareAs(owner, formList, fields)
+	return true
+}
+
+// ownerOfColumns asks more of the fields, the less plainly the text names their table.
+func (r *reader) ownerOfColumns(head string, fields []*field) string {
+	model, _ := entityNamedIn(head)
+	folded, keyed := lex.Fold(head), len(fields) > 2 && isID(fields[0].Name)
+	switch name := cmp.Or(mentionedTable(head), tableAfterNoun(head), model); {
+	case name != "" && looksLikeRow(name, fields) && (keyed || !rowWords.In(folded)):
+		return name
+	case name != "":
+		return ""
+	case r.tableInHand("") != "" && tableWords.In(folded) && looksLikeRow("", fields) && (keyed || !rowWords.In(folded)):
+		return r.tableInHand("")
+	case keyed && unquotedTable(head) != "":
+		return unquotedTable(head)
+	case keyed, len(fields) > 2 && fieldNoun.In(folded) && looksLikeRow("", fields):
+		return storedThing(r.scope().requirement.Text)
+	}
+	return ""
+}
+
+// unquotedTable finds the name in "a boats table".
+func unquotedTable(text string) string {
+	before, _, found := strings.Cut(text, " table")
+	if parts := strings.Fields(before); found && len(parts) > 1 && articles.Get(lex.Fold(parts[len(parts)-2])) {
+		if name := lastOf(parts); lex.IsWord(name) && name == strings.ToLower(name) && (words.Singular(name) != name || strings.Contains(name, "_")) {
+			return name
+		}
+	}
+	return ""
+}
+
+var storageNouns = lex.NewSet("storage|persistence|record|records|type|struct|model|data model|schema|structure|data structure|" +
+	"存储|持久化|记录|模型|数据模型|数据结构")
+
+// storedThing finds the entity in the title "Boat persistence".
+func storedThing(title string) string {
+	if _, at := storageNouns.Suffix(lex.Fold(title)); at > 0 && at < len(title) && at < longestName {
+		if name := strings.TrimSpace(title[:at]); !groupNames.Get(lex.Fold(name)) && headings.Get(lex.Fold(name)) == roleUnknown && !databaseNames.In(lex.Fold(name)) {
+			return nameIn(name).name
+		}
+	}
+	return ""
+}
+
+var (
+	havingWords = lex.NewSet("have|has|contain|contains|include|includes|with|包含|包括|具有|含有|含")
+	columnLeads = lex.NewSet("have|has|contain|contains|containing|include|includes|with|fields|columns|attributes|table|包含|包括|具有|含有|含|字段")
+	// passingWords mark a sentence about some new columns or about a message, not about a whole table.
+	passingWords = lex.NewSet("also|add|adds|added|additional|when|emit|emits|publish|send|event|log|新增|增加|添加|还|当|一条|发送|事件|日志")
+	columnGaps   = lex.NewSet(",|and|和|及|与|以及")
+)
+
+// firstColumn returns where a column's name follows one of the leads, or -1.
+func firstColumn(sentence string) int {
+	folded := lex.Fold(sentence[:min(len(sentence), longestMentionText)])
+	for at := 0; ; {
+		_, start, end := columnLeads.Find(folded[at:])
+		if start < 0 {
+			return -1
+		}
+		at += end
+		rest := afterLead(sentence[at:])
+		if rest = strings.TrimPrefix(rest, "("); columnAt(rest) != "" && (folded[at-end+start:at] != "table" || strings.HasPrefix(sentence[at:], " (")) {
+			return len(sentence) - len(rest)
+		}
+	}
+}
+
+// columnAt returns the name that opens text, with its backticks and any type in them, if no word of prose is spelt so.
+func columnAt(text string) string {
+	if code, ok := strings.CutPrefix(text, "`"); ok {
+		name, end := lex.Word(code), strings.IndexByte(code[:min(len(code), longestName)], '`')
+		if name != "" && end >= len(name) && (end == len(name) || code[len(name)] == ':' || code[len(name)] == ' ') {
+			return text[:end+2]
+		}
+		return ""
+	}
+	if word := lex.Word(text); isID(word) && word != "ID" || strings.Contains(word, "_") && word == strings.ToLower(word) {
+		return word
+	}
+	return ""
+}
+
+// leadingColumns reads names, each with its remark in brackets, until the sentence moves on.
+func (r *reader) leadingColumns(text string, line int) (fields []*field) {
+	for len(fields) < 256 {
+		name := cmp.Or(columnAt(text), lex.Word(text))
+		rest := strings.TrimLeft(text[len(name):], " ")
+		if _, after, closed := lex.Group(rest); closed && rest[0] == '(' {
+			rest = strings.TrimLeft(after, " ")
+		}
+		_, gap := columnGaps.Prefix(lex.Fold(rest[:min(len(rest), 8)]))
+		// A plain word is a name only where nothing but the list goes on. A name before "=" or a verb is cited, not listed.
+		ends := strings.Trim(rest, ".。) ") == "" || fieldNoun.Starts(lex.Fold(strings.TrimPrefix(rest[:min(len(rest), 16)], "等")))
+		if name == "" || columnAt(text) == "" && gap == 0 && (!ends || fields == nil) || strings.HasPrefix(rest, "=") || modalVerbs.Starts(lex.Fold(rest[:min(len(rest), 8)])) {
+			break
+		}
+		read, how := r.readFields(strings.TrimSpace(text[:len(text)-len(rest)]), r.at(line))
+		if how < bareName {
+			break
+		}
+		if fields = append(fields, read...); gap == 0 {
+			break
+		}
+		text = strings.TrimPrefix(strings.TrimLeft(rest[gap:], " "), "and ")
+	}
+	return fields
+}
+
+// requiredColumn reads "THE Boat_Hire SHALL include a due_at column …", where each criterion gives one field or two.
+func (r *reader) requiredColumn(sentence string, line int) bool {
+	folded := lex.Fold(sentence)
+	_, modal, _ := modalVerbs.Find(folded)
+	_, verb, end := havingWords.Find(folded)
+	if r.scope().requirement == nil || modal < 0 || verb < modal || verb-modal > len("should ") || negations.In(folded[:verb]) || messageWords.In(folded[:modal]) {
+		return false
+	}
+	name, ok := leadOwner(sentence[:modal])
+	rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(sentence[end:], " "), "a "), "an ")
+	if !ok || name == "" || isTransferName(name, true) || lex.Word(strings.TrimPrefix(rest, "`")) == "" {
+		return false
+	}
+	fields := r.leadingColumns(rest, line)
+	if word := lex.Word(rest); fields == nil && namesOneColumn(rest[len(word):]) {
+		fields = []*field{newField(word, r.at(line))}
+	}
+	if fields == nil || !oneColumnNouns.In(folded[end:]) {
+		return false
+	}
+	if len(fields) == 1 {
+		fields[0].readColumnRemark(rest)
+	}
+	r.declare(&declaration{naming: named(name), form: formList, pos: r.at(line), adds: true, piecemeal: true, fields: fields}, nil)
+	return true
+}
+
+var oneColumnNouns = lex.NewSet("column|columns|field|fields|enum|timestamp|timestamps")
+
+// namesOneColumn is true of what follows the name in "seats (per deck) as integer field".
+func namesOneColumn(rest string) bool {
+	if _, after, closed := lex.Group(strings.TrimLeft(rest, " ")); closed {
+		rest = after
+	}
+	rest = strings.TrimLeft(rest, " ")
+	return strings.HasPrefix(rest, "as ") || strings.HasPrefix(rest, "enum (")
+}
+
+// readColumnRemark reads "as optional decimal field", "enum (a, b)" and "with foreign key to docks table".
+func (f *field) readColumnRemark(text string) {
+	text = strings.TrimRight(text, ". ")
+	if _, adjectives, ok := strings.Cut(text, " as "); ok {
+		if _, noun, _ := columnNouns.Find(lex.Fold(adjectives)); noun > 0 {
+			f.readAdjectives(adjectives[:noun])
+		}
+	}
+	for _, trait := range []string{" enum (", " foreign key to "} {
+		if at := strings.Index(text, trait); at > 0 && !f.understand(text[at+1:], asConstraint) {
+			f.addRule(text[at+1:])
+		}
+	}
+}
+
+// gatherPiecemeal makes an entity of the fields that several criteria give to one name, if together they look like a row.
+func (m *model) gatherPiecemeal() {
+	const fewest = 3
+	byKey := map[string][]*declaration{}
+	for _, d := range m.declarations {
+		if d.piecemeal && m.find(d.name) == nil {
+			byKey[m.key(d.name)] = append(byKey[m.key(d.name)], d)
+		}
+	}
+	for _, d := range m.declarations {
+		if parts := byKey[m.key(d.name)]; d.piecemeal && len(parts) >= fewest && parts[0] == d {
+			var fields []*field
+			for _, part := range parts {
+				fields = append(fields, part.fields...)
+			}
+			if looksLikeRow(d.name, fields) && slices.ContainsFunc(fields, func(f *field) bool { return f.knownType }) {
+				d.adds = false
+				m.place(d, true)
+			}
+		}
+	}
+}
