@@ -79,7 +79,6 @@ func Parse(files []draft.File) ([]*Outline, protocol.Check, error) {
 		}
 		return nil
 	})
-	draftsParsed.Add(1)
 	outlines = slices.DeleteFunc(outlines, func(o *Outline) bool { return o == nil })
 	skipped, all := compile(files)
 	all = append(all, slices.Concat(problems...)...)

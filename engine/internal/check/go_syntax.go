@@ -13,12 +13,17 @@ import (
 	"strings"
 
 	"coding-agent/engine/internal/draft"
+	"coding-agent/engine/internal/skim"
 )
 
 var golang = language{ending: ".go", outline: outlineGo, uses: goUses, build: buildGo, test: testGo, fetch: fetchGo}
 
 func outlineGo(file draft.File) (*Outline, []string) {
-	positions, tree, err := parseGo(file)
+	if positions, tree := skim.File(file.Path, file.Content); tree != nil {
+		return OutlineGoTree(file.Path, file.Content, positions, tree), nil
+	}
+	positions := token.NewFileSet()
+	tree, err := parser.ParseFile(positions, file.Path, file.Content, parser.SkipObjectResolution|parser.ParseComments)
 	var problems []string
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		for _, problem := range list {
@@ -29,25 +34,6 @@ func outlineGo(file draft.File) (*Outline, []string) {
 		return nil, problems
 	}
 	return OutlineGoTree(file.Path, file.Content, positions, tree), problems
-}
-
-// parseGo may leave out the bodies of functions that it has parsed before.
-func parseGo(file draft.File) (positions *token.FileSet, tree *ast.File, err error) {
-	parse := func(source []byte) bool {
-		positions = token.NewFileSet()
-		tree, err = parser.ParseFile(positions, file.Path, source, parser.SkipObjectResolution|parser.ParseComments)
-		return err == nil
-	}
-	// A process with one draft has no use for what it has seen, and a large file shares little.
-	const largest = 64 << 10
-	if draftsParsed.Load() == 0 || len(file.Content) > largest {
-		parse(file.Content)
-		return positions, tree, err
-	}
-	if hollowed, spans := seenFunctions.hollow(file.Content); hollowed != nil && parse(hollowed) && confirmed(tree, spans) || parse(file.Content) {
-		seenFunctions.add(file.Content, tree)
-	}
-	return positions, tree, err
 }
 
 // OutlineGoTree outlines a file that has been parsed with its comments.
