@@ -63,7 +63,9 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 
 // acquire also reports errBusy when a run that failed has just removed the folder it made.
 func (f *Folder) acquire() error {
-	if err := f.create(f.dir); err != nil {
+	if os.Mkdir(f.dir, 0o777) == nil { //nolint:gosec // the umask decides
+		f.created = append(f.created, f.dir)
+	} else if err := f.create(f.dir); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(f.dir)

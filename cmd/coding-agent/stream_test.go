@@ -28,8 +28,8 @@ type running struct {
 	log       bytes.Buffer
 }
 
-// startStream closes the worker's stdin after the given number of requests. Varied ones each name their table differently.
-func startStream(t testing.TB, dir string, requests int, varied bool) *running {
+// startStream closes the worker's stdin after the given number of requests.
+func startStream(t testing.TB, dir string, requests int) *running {
 	t.Helper()
 	r := &running{Cmd: exec.Command(binary, "worker", "--stream", "--profile", "clean")}
 	r.Dir, r.Env, r.Stderr = dir, []string{}, &r.log
@@ -40,26 +40,31 @@ func startStream(t testing.TB, dir string, requests int, varied bool) *running {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = r.Process.Kill() })
-	text, err := os.ReadFile(exampleSpec())
-	if err != nil {
-		t.Fatal(err)
-	}
-	quoted, _ := json.Marshal(string(text))
+	quoted := quotedExample(t)
 	go func() {
 		defer stdin.Close()
 		out := bufio.NewWriter(stdin)
 		for n := range requests {
-			spec := quoted
-			if varied {
-				spec = bytes.ReplaceAll(quoted, []byte("user"), fmt.Appendf(nil, "u%dser", n))
-			}
-			if _, err := fmt.Fprintf(out, `{"task_id": "%d", "payload": {"spec_text": %s, "out_dir": "%[1]d"}}`+"\n", n, spec); err != nil {
+			if _, err := out.Write(streamRequest(n, quoted)); err != nil {
 				return
 			}
 		}
 		_ = out.Flush()
 	}()
 	return r
+}
+
+func quotedExample(t testing.TB) []byte {
+	text, err := os.ReadFile(exampleSpec())
+	if err != nil {
+		t.Fatal(err)
+	}
+	quoted, _ := json.Marshal(string(text))
+	return quoted
+}
+
+func streamRequest(n int, quotedSpec []byte) []byte {
+	return fmt.Appendf(nil, `{"task_id": "%d", "payload": {"spec_text": %s, "out_dir": "%[1]d"}}`+"\n", n, quotedSpec)
 }
 
 // expectWholeFolders returns how many there are.
@@ -76,7 +81,7 @@ func expectWholeFolders(t *testing.T, dir string) int {
 func TestSIGTERMEndsAStreamWithEveryStartedTaskAnswered(t *testing.T) {
 	const requests = 1 << 30
 	dir := t.TempDir()
-	r, answered := startStream(t, dir, requests, false), 0
+	r, answered := startStream(t, dir, requests), 0
 	for r.responses.Scan() {
 		if answered++; answered == 10 {
 			_ = r.Process.Signal(syscall.SIGTERM)
@@ -95,7 +100,7 @@ func TestSIGTERMEndsAStreamWithEveryStartedTaskAnswered(t *testing.T) {
 
 func TestAClosedStdoutEndsAStream(t *testing.T) {
 	dir := t.TempDir()
-	r := startStream(t, dir, 1<<30, false)
+	r := startStream(t, dir, 1<<30)
 	r.responses.Scan()
 	_ = r.stdout.Close()
 	if _ = r.Wait(); r.ProcessState.ExitCode() != 2 || !strings.Contains(r.log.String(), "stdout was closed") {
@@ -122,41 +127,5 @@ func TestAStreamKnowsAFolderByAnyName(t *testing.T) {
 	output, err := cmd.Output()
 	if got := gjson.GetBytes(output, `..#(status=="ok")#.task_id`).Raw; err != nil || got != "["+want.String()[1:]+"]" {
 		t.Errorf("%v: answered in the order %s", err, got)
-	}
-}
-
-// BenchmarkStream drives one worker through 50,000 basic specs, no two the same, each to a new folder under
-// TMPDIR. On Linux it also reports the worker's memory after a tenth of them, and at the end.
-func BenchmarkStream(b *testing.B) {
-	const requests = 50_000
-	for b.Loop() {
-		r, answered := startStream(b, b.TempDir(), requests+1000, true), 0
-		for answered < requests && r.responses.Scan() {
-			if !bytes.Contains(r.responses.Bytes(), []byte(`"status":"ok"`)) {
-				b.Fatalf("got %s", r.responses.Text())
-			}
-			if answered++; answered == requests/10 || answered == requests {
-				reportPeak(b, r.Process.Pid, fmt.Sprintf("peak-MiB@%d", answered))
-			}
-		}
-		_ = r.Process.Signal(syscall.SIGTERM)
-		for r.responses.Scan() {
-			answered++
-		}
-		if err := r.Wait(); err != nil || answered < requests {
-			b.Fatalf("%v after %d responses\n%s", err, answered, &r.log)
-		}
-		b.ReportMetric(r.ProcessState.UserTime().Seconds()*1000/float64(answered), "user-ms/spec")
-		b.ReportMetric(r.ProcessState.SystemTime().Seconds()*1000/float64(answered), "system-ms/spec")
-	}
-	b.ReportMetric(float64(b.N*requests)/b.Elapsed().Seconds(), "specs/s")
-}
-
-func reportPeak(b *testing.B, pid int, unit string) {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kib float64
-	if _, err := fmt.Sscan(rest, &kib); err == nil {
-		b.ReportMetric(kib/1024, unit)
 	}
 }

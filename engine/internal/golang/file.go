@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
-	"maps"
 	"slices"
 
 	"coding-agent/engine/internal/tmpl"
@@ -45,30 +44,6 @@ func (f *file) absorb(other *file) {
 func (f *file) scan() {
 	scanUses(f.body.Bytes()[f.scanned:], f.uses)
 	f.scanned = f.body.Len()
-}
-
-// writeHelpers adds to the first file each helper that any of the files uses, or that such a helper does.
-func (r *renderer) writeHelpers(files []*file, written map[string]bool) {
-	main := files[0]
-	wanted := map[string]bool{}
-	for _, f := range files[1:] {
-		maps.Copy(wanted, f.uses)
-	}
-	data := r.packageView()
-	for added := true; added; {
-		added = false
-		main.scan()
-		maps.Copy(wanted, main.uses)
-		for _, name := range slices.Sorted(maps.Keys(wanted)) {
-			if template := helpers()[name]; template != "" && !written[name] {
-				main.write(template, data)
-				written[name], added = true, true
-			}
-		}
-	}
-	if main.uses[openStoreHelper] {
-		main.driver = data.DriverPackage
-	}
 }
 
 // finish puts the header before the body. A file with no body and no doc has no content.
