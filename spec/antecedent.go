@@ -80,7 +80,7 @@ func (r *reader) ownerOfChildren(b *md.Block) *subject {
 	}
 	s, folded, nested := r.scope(), lex.Fold(b.Text), &b.Children[0]
 	keyed := nested.Kind == md.List && startsRow(nested.Children)
-	listed := (nested.Kind == md.Table || nested.Kind == md.List && startsInLowerCase(nested.Children)) && (fieldNoun.In(folded) || rowWords.In(folded))
+	listed := (nested.Kind == md.Table || nested.Kind == md.List && startsInLowerCase(nested.Children)) && (fieldNoun.In(folded) || rowWords.In(folded) || s.passage != nil && leadsOn(folded))
 	if !keyed && !listed || messageWords.In(folded) || negations.In(folded) || s.role == roleParameters || s.role == roleAPI {
 		return nil
 	}
@@ -88,6 +88,11 @@ func (r *reader) ownerOfChildren(b *md.Block) *subject {
 	name := cmp.Or(mentionedTable(b.Text), tableAfterNoun(b.Text))
 	if name == "" && keyed && !isTransferName(model, true) {
 		name = model
+	}
+	if name == "" && (keyed || s.subject != nil && s.subject.marked) {
+		if owner := r.ownerInRequirement(b.Line); owner != nil {
+			return owner
+		}
 	}
 	switch {
 	case name == "" && s.requirement != nil && s.subject != nil && s.subject.marked:
@@ -99,6 +104,13 @@ func (r *reader) ownerOfChildren(b *md.Block) *subject {
 		return nil
 	}
 	return r.tableCalled(name, b.Line)
+}
+
+// leadsOn is true of "it SHALL contain:".
+func leadsOn(folded string) bool {
+	folded = strings.TrimRight(folded, ":： ")
+	_, at := havingWords.Suffix(folded)
+	return at < len(folded) && pronouns.In(folded[:at])
 }
 
 func (r *reader) tableCalled(name string, line int) *subject {

@@ -62,6 +62,8 @@ func BenchmarkHostile(b *testing.B) {
 		"python":      "## Models\n```python\nclass A:\n a: ",
 		"shall":       "## Requirements\n### Requirement: a\nThe `a` table SHALL have ",
 		"columns":     "## Requirements\n### Requirement: A storage\nIt SHALL include a_b, ",
+		"scenario":    "## Requirements\n### Requirement: Schema\n#### Scenario: a\nWhen a\n",
+		"notes":       "## Models\n`a(id, a)`\n## Notes\n- a must be deleted ",
 		"html":        "## Models\n### Boat\n<table>",
 		"drizzle":     "## Models\n```ts\nconst a = pgTable('a', {a: ",
 		"classes":     "## Models\n```mermaid\nclassDiagram\nclass A {\n",
@@ -70,7 +72,7 @@ func BenchmarkHostile(b *testing.B) {
 	pieces := []string{"(", "[a](", "*a _b ", "`", "`a` ", "``a`", "'", "“", "<a", "a<", "a, ", "a ", "a|", "a:", "a.", "a(", "(a) ", "{", "1-a,", "a and ",
 		"名，", "名、", "> ", "- ", "<!--", "TBD ", "[TBD]", "must ", "unique ", "has many a ", "one of ", "`f()` ", "with ", "a on ", "check(", "fk(", "fk(§)", "(§)", "a(§)", "List<§>", "{a:§}", "[§]", "待确认a", "[TBD ", "Q: a A",
 		"</a>", "<td>a", "\n<table", "@a ", "`a` (id, b) ", "\n|a|\n", "\n### a\n- id\n- b\n", "\n**a_b**\n\n|Field|Type|\n|id|int|\n", "\na INT", "\n\nnot stored",
-		"\n- a", "\n- `a`: int", "\n> a\n",
+		"\nThen it has columns: id, a_id, b", "\n- a", "\n- `a`: int", "\n> a\n",
 		"\n### a\n", "\n|a|b|", "\n```\n", "\n```a\n", "\n**a**: b\n", "\na: int", "\n|'a'", "\n#### `a`\n", "\ntype A struct{A}", "\ninterface A {a: b}", "\n  - a\n"}
 	for name, place := range places {
 		b.Run(name, func(b *testing.B) {

@@ -226,9 +226,9 @@ func parseIndex(c cursor) (table string, index Index, ok bool) {
 	return table, index, ok && (!index.Unique || index.Fields != nil && !strings.Contains(c.folded, "where"))
 }
 
-func lastOf(path []string) string {
-	if len(path) == 0 {
-		return ""
+func lastOf[T any](list []T) (last T) {
+	if len(list) == 0 {
+		return last
 	}
-	return path[len(path)-1]
+	return list[len(list)-1]
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
 )
 
 var httpMethods = lex.NewSet("GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS")
@@ -31,6 +32,19 @@ func cutEndpoints(s string) (endpoints []Endpoint, rest string, ok bool) {
 		endpoints = append(endpoints, Endpoint{method, routePath(path), query})
 	}
 	return endpoints, lex.TrimLead(strings.TrimLeft(rest[end:], " \t#/")), true
+}
+
+// pathIn finds a row's route. A header such as "API" may stand over its name, beside another over its path.
+func (c *columns) pathIn(row md.Row) string {
+	for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
+		if c.kinds[i] != columnPath {
+			continue
+		}
+		if path := lex.Plain(cell); strings.HasPrefix(path, "/") || httpMethods.Starts(path) && strings.Contains(path, "/") {
+			return path
+		}
+	}
+	return ""
 }
 
 // routePath spells ":id", "[id]" and "<int:id>" as "{id}".

@@ -135,6 +135,9 @@ func (r *reader) takeRole(s *scope, found role, whole bool) {
 	case s.role == roleNotes && found == roleDescription:
 		return
 	}
+	if found == roleFields && (s.subject == nil || s.subject.level == 1) {
+		s.subject = cmp.Or(r.tableAbove(s), s.subject)
+	}
 	s.role, s.ownRole, s.unread, s.inStorage = found, true, found.unread(), found == roleStorage
 	switch {
 	case found.isModel():

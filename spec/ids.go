@@ -45,7 +45,16 @@ func idSize(s string) (size int, prefix string) {
 	if size > 32 || len(id) < 2 || size-len(id) > 1 || !lex.IsDigit(id[len(id)-1]) || lex.IsLower(s[len(prefix)]) {
 		return 0, ""
 	}
-	return size, prefix
+	return size + idTagSize(s[size:]), prefix
+}
+
+// idTagSize matches the "-UI" of "**FR-004-UI**".
+func idTagSize(s string) int {
+	rest, ok := strings.CutPrefix(s, "-")
+	if tag := lex.Word(rest); ok && tag != "" && len(tag) <= 4 && tag == strings.ToUpper(tag) && len(rest) > len(tag) && strings.IndexByte("*]:", rest[len(tag)]) >= 0 {
+		return 1 + len(tag)
+	}
+	return 0
 }
 
 // cutID takes an id off the front of a line. Letters that are not known to

@@ -199,7 +199,7 @@ func tableNamedIn(text string) string {
 			for start > 0 && lex.IsWordByte(text[start-1]) {
 				start--
 			}
-			if name := text[start:end]; looksLikeIdentifier(name) || lex.IsWord(name) && mark[0] == '`' {
+			if name := text[start:end]; looksLikeIdentifier(name) && !stepWords.Get(lex.Fold(name)) && !modalVerbs.Get(lex.Fold(name)) || lex.IsWord(name) && mark[0] == '`' {
 				return name
 			}
 		}

@@ -21,14 +21,18 @@ func (r *reader) requiredColumns(sentence string, line int) bool {
 		return false
 	}
 	fields := r.leadingColumns(sentence[at:], line)
-	name := r.ownerOfColumns(head, fields)
-	if name == "" || isTransferName(name, true) {
+	var owner *subject
+	if name := r.ownerOfColumns(head, fields); name != "" && !isTransferName(name, true) {
+		owner = r.tableCalled(name, line)
+	} else if name == "" && r.listsWholeRow(head, fields, line) {
+		owner = r.ownerInRequirement(line)
+	}
+	if owner == nil {
 		return false
 	}
 	if len(fields) == 2 && strings.Contains(sentence[at:], "composite primary key") {
 		fields[0].PrimaryKey, fields[1].PrimaryKey = true, true
 	}
-	owner := r.tableCalled(name, line)
 	owner.announced = true
 	r.declareAs(owner, formList, fields)
 	return true
@@ -48,16 +52,33 @@ func (r *reader) ownerOfColumns(head string, fields []*field) string {
 	case keyed && unquotedTable(head) != "":
 		return unquotedTable(head)
 	case keyed, len(fields) > 2 && fieldNoun.In(folded) && looksLikeRow("", fields):
-		return storedThing(r.scope().requirement.Text)
+		if p := r.scope().passage; p == nil || p.around(fields[0].Line).near == "" {
+			return storedThing(r.scope().requirement.Text)
+		}
 	}
 	return ""
+}
+
+// listsWholeRow is true where "it" or "the table" has fields that are plainly a row, or any three under a heading on storage.
+func (r *reader) listsWholeRow(head string, fields []*field, line int) bool {
+	s, folded := r.scope(), lex.Fold(head)
+	if s.passage == nil || len(fields) < 3 {
+		return false
+	}
+	ofTable := tableNoun.In(folded) && !rowWords.In(folded)
+	isFirst := s.subject != nil && s.subject.marked && len(s.subject.declarations) == 0
+	if isPlainRow(fields) && (hasKey("", fields) || slices.ContainsFunc(fields, (*field).isTimestamp)) && (ofTable || fieldNoun.In(folded) ||
+		oneOfMany.In(folded) && rowWords.In(folded) || isID(fields[0].Name) && (pronouns.In(folded) || isFirst && strings.Contains(head, s.subject.name))) {
+		return true
+	}
+	return (ofTable || isFirst && fieldNoun.In(folded)) && s.passage.around(line).stores && !passingWords.In(lex.Fold(s.passage.title+" "+brief(s.title)))
 }
 
 // unquotedTable finds the name in "a boats table".
 func unquotedTable(text string) string {
 	before, _, found := strings.Cut(text, " table")
 	if parts := strings.Fields(before); found && len(parts) > 1 && articles.Get(lex.Fold(parts[len(parts)-2])) {
-		if name := lastOf(parts); lex.IsWord(name) && name == strings.ToLower(name) && (words.Singular(name) != name || strings.Contains(name, "_")) {
+		if name := lastOf(parts); lex.IsWord(name) && name == strings.ToLower(name) && !scaffolding.Get(name) && (words.Singular(name) != name || strings.Contains(name, "_")) {
 			return name
 		}
 	}
@@ -70,7 +91,7 @@ var storageNouns = lex.NewSet("storage|persistence|record|records|type|struct|mo
 // storedThing finds the entity in the title "Boat persistence".
 func storedThing(title string) string {
 	if _, at := storageNouns.Suffix(lex.Fold(title)); at > 0 && at < len(title) && at < longestName {
-		if name := strings.TrimSpace(title[:at]); !groupNames.Get(lex.Fold(name)) && headings.Get(lex.Fold(name)) == roleUnknown && !databaseNames.In(lex.Fold(name)) {
+		if name := withoutScaffolding(strings.TrimSpace(title[:at])); !groupNames.Get(lex.Fold(name)) && headings.Get(lex.Fold(name)) == roleUnknown && !databaseNames.In(lex.Fold(name)) {
 			return nameIn(name).name
 		}
 	}
@@ -95,10 +116,16 @@ func firstColumn(sentence string) int {
 		}
 		at += end
 		rest := afterLead(sentence[at:])
-		if rest = strings.TrimPrefix(rest, "("); columnAt(rest) != "" && (folded[at-end+start:at] != "table" || strings.HasPrefix(sentence[at:], " (")) {
+		if rest = strings.TrimPrefix(rest, "("); (columnAt(rest) != "" || opensNames(folded[at-end+start:at], rest)) && (folded[at-end+start:at] != "table" || strings.HasPrefix(sentence[at:], " (")) {
 			return len(sentence) - len(rest)
 		}
 	}
+}
+
+// opensNames is true of a plain word that starts a list after "columns", or after Chinese, where it stands out.
+func opensNames(lead, rest string) bool {
+	word := lex.Word(rest)
+	return word != "" && lex.IsLower(word[0]) && strings.HasPrefix(rest[len(word):], ",") && (lex.HasWide(lead) || fieldNoun.Get(lead))
 }
 
 // columnAt returns the name that opens text, with its backticks and any type in them, if no word of prose is spelt so.
@@ -126,7 +153,7 @@ func (r *reader) leadingColumns(text string, line int) (fields []*field) {
 		}
 		_, gap := columnGaps.Prefix(lex.Fold(rest[:min(len(rest), 8)]))
 		// A plain word is a name only where nothing but the list goes on. A name before "=" or a verb is cited, not listed.
-		ends := strings.Trim(rest, ".。) ") == "" || fieldNoun.Starts(lex.Fold(strings.TrimPrefix(rest[:min(len(rest), 16)], "等")))
+		ends := strings.Trim(rest, ".。) ") == "" || strings.HasPrefix(rest, "列") || fieldNoun.Starts(lex.Fold(strings.TrimPrefix(rest[:min(len(rest), 16)], "等")))
 		if name == "" || columnAt(text) == "" && gap == 0 && (!ends || fields == nil) || strings.HasPrefix(rest, "=") || modalVerbs.Starts(lex.Fold(rest[:min(len(rest), 8)])) {
 			break
 		}
@@ -150,7 +177,14 @@ func (r *reader) requiredColumn(sentence string, line int) bool {
 	if r.scope().requirement == nil || modal < 0 || verb < modal || verb-modal > len("should ") || negations.In(folded[:verb]) || messageWords.In(folded[:modal]) {
 		return false
 	}
-	name, ok := leadOwner(sentence[:modal])
+	name, ok := leadOwner(lex.Unmark(sentence[:modal]))
+	if p := r.scope().passage; name == "" && p != nil && tableWords.In(folded[:modal]) {
+		if around := p.around(line); !around.shows {
+			name = around.near
+		}
+	} else if strings.Contains(sentence, "`") {
+		return false
+	}
 	rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(sentence[end:], " "), "a "), "an ")
 	if !ok || name == "" || isTransferName(name, true) || lex.Word(strings.TrimPrefix(rest, "`")) == "" {
 		return false
@@ -183,6 +217,10 @@ func namesOneColumn(rest string) bool {
 // readColumnRemark reads "as optional decimal field", "enum (a, b)" and "with foreign key to docks table".
 func (f *field) readColumnRemark(text string) {
 	text = strings.TrimRight(text, ". ")
+	if _, aside, ok := strings.Cut(text, "` column ("); ok {
+		f.readTail("(" + aside)
+		return
+	}
 	if _, adjectives, ok := strings.Cut(text, " as "); ok {
 		if _, noun, _ := columnNouns.Find(lex.Fold(adjectives)); noun > 0 {
 			f.readAdjectives(adjectives[:noun])

@@ -79,8 +79,11 @@ func (r *reader) headingRequirement(s *scope, text string, following []md.Block)
 		return false
 	}
 	s.requirement, s.subject, s.inModel = r.require(id, rest, s.line), nil, false
-	if candidate := r.newSubject(rest, s); candidate.marked || candidate.name != "" && (definesData.In(lex.Fold(rest)) || namesModel(rest, candidate.name)) {
-		candidate.marked = true
+	if s.passage = nil; s.level < sectionLabel {
+		s.passage = &passage{title: lex.Shorten(rest, 2*longestName), level: s.level, blocks: following}
+	}
+	if candidate := r.newSubject(withoutClause(rest), s); (candidate.marked || candidate.name != "" && (definesData.In(lex.Fold(rest)) || namesModel(rest, candidate.name))) && !isScaffolding(candidate.name) {
+		candidate.name, candidate.marked = strings.TrimSuffix(strings.TrimSuffix(candidate.name, " Database"), " database"), true
 		s.subject = candidate
 	}
 	if !isRoute {
@@ -88,6 +91,16 @@ func (r *reader) headingRequirement(s *scope, text string, following []md.Block)
 	}
 	r.markers(text, s.line)
 	return true
+}
+
+// withoutClause drops the start of "Core defines Boat entity".
+func withoutClause(title string) string {
+	if _, start, end := defineVerbs.Find(lex.Fold(title)); start >= 0 && strings.HasPrefix(title[end:], " ") {
+		if name, _ := entityNamedIn(title[end:]); name != "" {
+			return title[end+strings.Index(title[end:], name):]
+		}
+	}
+	return title
 }
 
 // namesModel is true of "Boat Model", where the name is one word.
@@ -175,7 +188,7 @@ func (r *reader) holdsRequirements(list *md.Block) bool {
 
 func (r *reader) readItem(q *Requirement, b *md.Block) {
 	r.within(b, func(s *scope) {
-		s.requirement = q
+		s.requirement, s.passage = q, nil
 		if lead, ok := readFieldLead(b.Text); ok && lead.list == "" && lead.owner != "" {
 			s.role, s.subject = roleFields, r.ownerOf(lead, b.Line)
 		} else if owner := r.ownerOfChildren(b); owner != nil {
@@ -220,8 +233,9 @@ func (r *reader) requirementTable(c *columns, rows []md.Row) (found bool) {
 	s := r.scope()
 	for _, row := range rows {
 		var texts []string
+		path := c.pathIn(row)
 		for i, cell := range row.Cells[:min(len(row.Cells), len(c.kinds))] {
-			if kind := c.kinds[i]; (kind == columnText || kind == columnDescription || kind == columnLooseName) && !isBlankCell(cell) {
+			if kind := c.kinds[i]; (kind == columnText || kind == columnDescription || kind == columnLooseName || kind == columnPath && path != "" && !strings.Contains(cell, "/")) && !isBlankCell(cell) {
 				texts = append(texts, cell)
 			}
 		}
@@ -236,7 +250,7 @@ func (r *reader) requirementTable(c *columns, rows []md.Row) (found bool) {
 			texts = row.Cells[1:2]
 		}
 		text := lex.TrimLead(strings.Join(texts, ": "))
-		route := strings.ToUpper(lex.Plain(c.cell(row, columnMethod))) + " " + lex.Plain(c.cell(row, columnPath))
+		route := strings.ToUpper(lex.Plain(c.cell(row, columnMethod))) + " " + path
 		if !c.has(columnPath) {
 			route = lex.Plain(c.cell(row, columnMethod))
 		}

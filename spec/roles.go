@@ -164,6 +164,9 @@ func roleOf(title string) (found role, whole bool) {
 	if found = headings.Get(head); found != roleUnknown {
 		return found, true
 	}
+	if introducesFields(head) && (!hasAside || !lex.IsWord(aside) || introducesFields(aside)) {
+		return roleFields, true
+	}
 	if _, size := databaseNames.Prefix(head); size > 0 && headings.Get(strings.TrimSpace(head[size:])) == roleModel {
 		return roleModel, true
 	}

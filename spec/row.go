@@ -45,7 +45,7 @@ func (r *reader) ownerOfRow(head string, spans []lex.Span, line int) *subject {
 	}
 	switch {
 	case name == "" && s.subject != nil && len(s.subject.declarations) == 0 && (s.subject.marked || s.subject.direct && s.role == roleEntity) && s.subject.name != "":
-		return s.subject
+		return cmp.Or(r.ownerInRequirement(line), s.subject)
 	case name == "" && r.tableNamed.defined:
 		name = r.tableInHand("")
 	}

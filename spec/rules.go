@@ -19,6 +19,8 @@ type note struct {
 	about    *declaration
 	lead     string // the bullet above it, which may name an entity or a field
 	optional bool   // it is dropped, not kept as a rule, if it is not understood
+	// needsEntity is set on a remark, which is a rule only if it names an entity.
+	needsEntity bool
 }
 
 // ruleVerbs mark a sentence about an entity as a rule.
@@ -100,7 +102,7 @@ func (m *model) applyNotes() {
 		}
 		if e != nil {
 			e.Rules = append(e.Rules, n.Statement)
-		} else if n.about == nil || n.about.doubt == "" {
+		} else if (n.about == nil || n.about.doubt == "") && (!n.needsEntity || m.mentions(text) != nil) {
 			m.spec.Constraints = append(m.spec.Constraints, n.Statement)
 		}
 	}

@@ -25,9 +25,15 @@ func (r *reader) sentences(b *md.Block) {
 	if s.role == roleParameters || s.role == roleQuestions || s.role == roleEdgeCases || s.role == roleAPI {
 		return
 	}
+	if hasSteps(b) {
+		for _, step := range stepsOf(b) {
+			r.sentences(&step)
+		}
+		return
+	}
 	r.keyLine(b)
 	obliged := s.requirement != nil && obligations.In(b.Text)
-	if !obliged && !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
+	if !obliged && !strings.Contains(b.Text, "`") && !lex.Has(b.Text, ':') && !lex.Has(b.Text, '(') && !mayListRow(s, b.Text) || s.role.isModel() && strings.HasPrefix(b.Text, "**") && b.Kind == md.Item {
 		return
 	}
 	if r.everyTableHas(b) || r.labelledCommon(b) {
@@ -39,7 +45,7 @@ func (r *reader) sentences(b *md.Block) {
 	}
 	listed := r.leadToList(b.Text, b.Line)
 	quotes := strings.Count(b.Text, "`") >= 4
-	if !quotes && !obligations.In(b.Text) {
+	if !quotes && !obligations.In(b.Text) && !mayListRow(s, b.Text) {
 		return
 	}
 	namesTable := quotedTable(b.Text) != ""
@@ -53,11 +59,16 @@ func (r *reader) sentences(b *md.Block) {
 		case obliged && r.definedEntity(sentence, b.Line):
 		case (namesTable || r.tableInHand("") != "") && listsNames(sentence):
 			r.warn(r.at(b.Line), "this sentence seems to list a table's fields, but it is not understood", "write it as \"The `books` table SHALL have: id, title\"")
-		case obliged && !strings.Contains(sentence, "`") && r.requiredColumn(sentence, b.Line):
+		case obliged && r.requiredColumn(sentence, b.Line):
 		default:
 			r.addedColumn(sentence, b.Line)
 		}
 	}
+}
+
+// mayListRow is true of a step that has no SHALL and no backticks, but has a list with a name such as boat_id in it.
+func mayListRow(s *scope, text string) bool {
+	return s.passage != nil && s.role == roleCriteria && lex.Has(text, '_') && strings.Count(text, ",")+strings.Count(text, "、") > 1
 }
 
 // leadToList reads the fields after the first colon of a text.
@@ -65,6 +76,9 @@ func (r *reader) leadToList(text string, line int) bool {
 	lead, ok := readFieldLead(text)
 	if !ok || lead.list == "" {
 		return false
+	}
+	if lead.owner == "" && r.scope().requirement != nil && !strings.Contains(lead.list, "`") && strings.Contains(text, "columns") && areCaptions(r.peekAt(lead.list)) {
+		return true
 	}
 	if owner := r.ownerOf(lead, line); owner != nil {
 		r.declareListed(owner, lead.list, line)
@@ -181,6 +195,7 @@ type fieldLead struct {
 	list       string // empty where a list or a table follows
 	saysFields bool
 	named      bool // the sentence calls the owner a model, an entity or a table
+	defines    bool // it also says that the system defines it
 }
 
 var (
@@ -248,6 +263,9 @@ func leadOwner(words string) (owner string, ok bool) {
 	if strings.Contains(words, "(") {
 		return "", false
 	}
+	if name, end := entityNamedIn(words); name != "" && strings.HasSuffix(words[:end], " table") {
+		words = words[:end] // the rest is a verb, as in "Boats table exists"
+	}
 	var kept []string
 	for _, word := range strings.Fields(strings.Map(func(r rune) rune {
 		if lex.IsWide(r) {
@@ -261,6 +279,9 @@ func leadOwner(words string) (owner string, ok bool) {
 	}
 	if owner = strings.Join(kept, " "); owner == "" && lex.HasWide(words) {
 		return chineseOwner(words)
+	}
+	if isScaffolding(owner) || documentParts.Get(lex.Fold(owner)) && !oneOfMany.In(lex.Fold(words)) {
+		return "", true
 	}
 	if !strings.Contains(owner, "_") && owner != "" && !strings.Contains(words, "表") && !strings.Contains(words, " table") {
 		owner = strings.ToUpper(owner[:1]) + owner[1:] // a noun in prose does not name the table
@@ -278,6 +299,9 @@ func chineseOwner(words string) (owner string, ok bool) {
 		_, end := chineseFillers.Suffix(lex.Fold(words[size:]))
 		words = words[size : size+end]
 	}
+	if isScaffolding(words) {
+		return "", true
+	}
 	return words, words == "" || lex.IsIdent(words) && len(words) <= 18
 }
 
@@ -286,6 +310,11 @@ var messageWords = lex.NewSet("response|responses|output|payload|request body|di
 // ownerOf returns the subject that a sentence lists the fields of, or nil.
 func (r *reader) ownerOf(lead fieldLead, line int) *subject {
 	s := r.scope()
+	if lead.owner == "" && s.passage != nil && (lead.list == "" && s.subject != nil && s.subject.marked || isPlainRow(r.peekAt(lead.list))) {
+		if owner := r.ownerInRequirement(line); owner != nil {
+			return owner
+		}
+	}
 	if table := r.tableInHand(lead.owner); table != "" && (lead.owner != "" || s.subject == nil || !s.subject.marked) {
 		lead.owner, lead.named = table, true
 	}

@@ -31,7 +31,7 @@ func entityNamedIn(text string) (name string, end int) {
 			from--
 		}
 		name, end = text[from:len(before)], end+stop
-		if lex.IsWord(name) && !subjectFillers.Get(before[from:]) && !databaseNames.Get(before[from:]) && (quoted || lex.IsUpper(name[0]) && name != strings.ToUpper(name)) {
+		if lex.IsWord(name) && !subjectFillers.Get(before[from:]) && !databaseNames.Get(before[from:]) && (quoted || lex.IsUpper(name[0]) && name != strings.ToUpper(name) && !scaffolding.Get(before[from:])) {
 			return name, end
 		}
 	}
@@ -129,7 +129,7 @@ func (r *reader) quotedFields(sentence string, line int) bool {
 	if named && strings.Contains(folded[end:], "composite primary key") && r.requiredColumns(sentence, line) {
 		return true
 	}
-	return r.declareQuoted(fieldLead{owner: name, named: named, list: sentence[end:]}, fieldNoun.In(folded), line)
+	return r.declareQuoted(fieldLead{owner: name, named: named, defines: named && defineVerbs.In(folded[:start]), list: sentence[end:]}, fieldNoun.In(folded), line)
 }
 
 // definedTable reads "The system SHALL provide a `moorings` table for stays: `boat_id`, `dock_id` and a start time".
@@ -149,7 +149,7 @@ func (r *reader) declareQuoted(lead fieldLead, saysFields bool, line int) bool {
 	switch owner := r.ownerOf(lead, line); {
 	case owner == nil:
 		return false
-	case hasKey(owner.name, fields) || r.tableNamed.defined && r.tableInHand(owner.name) != "":
+	case hasKey(owner.name, fields) || r.tableNamed.defined && r.tableInHand(owner.name) != "" || lead.defines && owner.marked && owner == r.scope().subject:
 		r.declareAs(owner, formList, fields)
 	case lead.named || saysFields:
 		r.declare(&declaration{naming: owner.naming, form: formList, pos: r.at(line), adds: true, fields: fields}, nil)

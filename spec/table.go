@@ -221,8 +221,13 @@ func (r *reader) fieldTable(c *columns, b *md.Block) {
 	c.preferIdentifiers(b.Rows[1])
 	fields := r.fieldRows(c, b.Rows[1:])
 	owner := s.subject
+	if (owner == nil || owner.name == "") && isPlainRow(fields) {
+		owner = r.ownerInRequirement(b.Line)
+	}
 	switch {
 	case len(fields) == 0:
+	case owner != nil && len(r.declarations) > 0 && mapsFields(owner) && !hasKey(owner.name, fields):
+		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it maps fields that are declared elsewhere")
 	case s.role == roleParameters || (s.role == roleAPI || s.role == roleDesign) && (owner == nil || owner.name == ""):
 		r.skip(r.at(b.Line), "the table under "+strconv.Quote(s.title), "it describes an interface, not stored fields")
 	case owner != nil && len(owner.declarations) > 0 && owner.pos.Line != s.line && describesInside(s.title, owner):
@@ -273,8 +278,32 @@ func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
 
 var constraintRows = lex.NewSet("primary key|foreign key|index|indexes|unique|unique key|unique index|constraint|索引|唯一索引|普通索引|联合索引|联合主键|唯一约束")
 
+func standsAlone(row md.Row) bool {
+	return len(row.Cells) > 0 && !slices.ContainsFunc(row.Cells[1:], func(s string) bool { return s != "" })
+}
+
+var rowGroups = lex.NewSet("info|information|details|metadata|信息|相关")
+
+// headsRows tells a heading inside a table from a field of which nothing is said. inWords is set where other fields have Chinese names.
+func (r *reader) headsRows(row md.Row, inWords bool) bool {
+	if !standsAlone(row) || lex.IsWord(row.Cells[0]) || strings.HasPrefix(row.Cells[0], "`") {
+		return false
+	}
+	cell := row.Cells[0]
+	switch folded := lex.Fold(cell); {
+	case lex.Ident(cell) == "" || lex.Trim(cell) != cell || fieldGroups.In(folded) || rowGroups.In(folded) && !inWords:
+	case inWords && lex.IsIdent(cell):
+		return false
+	default:
+		r.warn(r.at(row.Line), fmt.Sprintf("%q is alone in its row, so it is read as a heading and not as a field", brief(cell)),
+			"give the field a type or a description, or put the heading in bold")
+	}
+	return true
+}
+
 func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
 	fields := make([]*field, 0, len(rows))
+	inWords := slices.ContainsFunc(rows, func(row md.Row) bool { return lex.HasWide(c.cell(row, columnName)) && !standsAlone(row) })
 	for _, row := range rows {
 		row = c.rejoinUnion(row)
 		cell := lex.Narrow(lex.Plain(c.cell(row, columnName)))
@@ -285,8 +314,8 @@ func (r *reader) fieldRows(c *columns, rows []md.Row) []*field {
 			r.addNote(roleRules, lex.Squash(lex.Plain(strings.Join(row.Cells, " "))), row.Line)
 			continue
 		}
-		if len(c.kinds) > 1 && !slices.ContainsFunc(row.Cells[1:], func(s string) bool { return s != "" }) && !lex.IsWord(row.Cells[0]) && !strings.HasPrefix(row.Cells[0], "`") {
-			continue // a heading inside the table
+		if len(c.kinds) > 1 && r.headsRows(row, inWords) {
+			continue
 		}
 		for _, name := range namesInCell(cell) {
 			if f := r.fieldRow(c, row, name); f != nil {

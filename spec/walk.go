@@ -31,7 +31,8 @@ type scope struct {
 	unread         string
 	subject        *subject
 	requirement    *Requirement
-	field          *field // under a heading that names one field
+	passage        *passage // the text of that requirement, if it has a heading
+	field          *field   // under a heading that names one field
 }
 
 func (r *reader) scope() *scope { return &r.scopes[len(r.scopes)-1] }
@@ -149,7 +150,7 @@ func (r *reader) list(items []md.Block) {
 		r.readFieldDetails(f, []md.Block{{Children: items}})
 		return
 	}
-	if r.enumList(items) || r.fieldList(items) {
+	if r.enumList(items) || r.fieldList(items) || r.rowOfBullets(items) {
 		return
 	}
 	if s := r.scope(); startsRow(items) && s.role != roleParameters && s.role != roleAPI && s.role != roleDesign && (!s.role.isPart() || s.role == roleFields) {
@@ -202,6 +203,8 @@ func (r *reader) statement(b *md.Block) {
 		}
 	case r.plainRequirement(b):
 		return
+	default:
+		r.remarkedRules(b)
 	}
 	owner := r.ownerOfChildren(b)
 	r.within(b, func(s *scope) {

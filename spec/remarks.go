@@ -1,0 +1,55 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"coding-agent/spec/internal/lex"
+	"coding-agent/spec/internal/md"
+)
+
+var (
+	// remarkSections hold rules among their remarks, unlike an overview or a glossary.
+	remarkSections = lex.NewSet("note|notes|remarks|assumptions|decisions|principles|policy|policies|备注|注意|说明|假设|原则|约定")
+	deletionWords  = lex.NewSet("delete|deletes|deleted|deletion|deletions|删除")
+	keepingWords   = lex.NewSet("soft|logical|logically|软删除|逻辑删除")
+	removingWords  = lex.NewSet("hard|physical|physically|permanently|物理删除|硬删除")
+)
+
+// remarkedRules keeps the rules that stand outside the model and the requirements.
+// How rows are deleted counts in any section; other rules count only among notes.
+func (r *reader) remarkedRules(b *md.Block) {
+	if role := r.scope().role; role != roleNotes && role != roleUnknown {
+		return
+	}
+	amongNotes := slices.ContainsFunc(r.scopes, func(s scope) bool { return s.level > 1 && remarkSections.In(lex.Fold(brief(s.title))) })
+	if !amongNotes && !strings.Contains(b.Text, "elet") && !strings.Contains(b.Text, "除") {
+		return
+	}
+	for _, sentence := range lex.Sentences(b.Text) {
+		folded := lex.Fold(lex.Narrow(sentence))
+		if strings.HasSuffix(folded, ":") || strings.HasSuffix(folded, "?") {
+			continue
+		}
+		if keeps := keepsDeletedRows(folded); keeps || amongNotes && ruleVerbs.In(folded) && !keepingWords.In(folded) {
+			n := r.addNote(roleEntity, sentence, b.Line)
+			n.subject, n.needsEntity = nil, !keeps
+		}
+	}
+}
+
+// keepsDeletedRows is true of "deletion is logical" and "nothing is ever physically deleted", but not of "no soft delete".
+func keepsDeletedRows(folded string) bool {
+	if !deletionWords.In(folded) {
+		return false
+	}
+	denied := func(text string) bool { return negations.In(text) || denials.In(text) }
+	if _, at, _ := keepingWords.Find(folded); at >= 0 {
+		clause, _, _ := strings.Cut(folded[at:], ",")
+		return !denied(folded[:at]) && !needlessWords.In(clause) || removingWords.In(folded[:at]) && denied(folded[:at])
+	}
+	_, at, _ := removingWords.Find(folded)
+	return at >= 0 && denied(folded[:at]) || strings.Contains(folded, "never deleted") || strings.Contains(folded, "never be deleted")
+}
+
+var needlessWords = lex.NewSet("not needed|not required|not used|not supported|out of scope|future|later|不需要|暂不")
