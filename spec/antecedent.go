@@ -152,3 +152,19 @@ func tableAfterNoun(text string) string {
 	}
 	return ""
 }
+
+var mapsToWords = lex.NewSet("mapped to|maps to|mapped onto|backed by|映射到|对应")
+
+// mappedTable reads "a `Boat` model mapped to table `vessels`".
+func (r *reader) mappedTable(sentence string, line int) {
+	sentence = sentence[:min(len(sentence), longestMentionText)]
+	_, start, end := mapsToWords.Find(lex.Fold(sentence))
+	if start < 0 || negations.In(lex.Fold(sentence[:start])) {
+		return
+	}
+	model, _ := entityNamedIn(sentence[:start])
+	rest := sentence[end:]
+	if spans := lex.CodeSpans(rest); model != "" && len(spans) > 0 && spans[0].Code == cmp.Or(tableAfterNoun(rest), quotedTable(rest)) {
+		r.declare(&declaration{naming: naming{name: model, table: spans[0].Code}, form: formList, pos: r.at(line), adds: true}, nil)
+	}
+}

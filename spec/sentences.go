@@ -51,6 +51,7 @@ func (r *reader) sentences(b *md.Block) {
 	namesTable := quotedTable(b.Text) != ""
 	for _, sentence := range lex.Sentences(lex.Narrow(b.Text)) {
 		r.rememberTable(sentence)
+		r.mappedTable(sentence, b.Line)
 		switch {
 		case listed && lex.Index(sentence, ":") >= 0:
 			listed = false // it has been read
