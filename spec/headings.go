@@ -206,7 +206,7 @@ func groupsFields(s *scope, outer *subject) bool {
 var fieldKinds = lex.NewSet("basic|base|common|audit|system|main|primary|identity|基础|基本|通用|公共|系统|审计")
 
 // groupNames only sort the entities under them.
-var groupNames = lex.NewSet("core|main|primary|supporting|secondary|related|existing|new|modified|other|核心|辅助|新增|现有")
+var groupNames = lex.NewSet("core|main|primary|supporting|secondary|related|existing|new|modified|changes|modifications|other|核心|辅助|新增|现有|变更|改动")
 
 // namesAnotherThing is true of "Boat List" and "Boat Filters", whose fields are not those of the entity above them.
 func namesAnotherThing(name string) bool {

@@ -25,7 +25,7 @@ func (r *reader) modelStatement(b *md.Block) bool {
 		return true
 	case s.role == roleNotes || s.role == roleDefinition || s.role == roleEnums || s.role == roleParameters:
 		r.noteIfRule(b)
-	case r.inlineEntities(b):
+	case r.justAdded(b.Line), r.inlineEntities(b):
 	case s.inModel && b.Kind != md.Item && (s.level == nameLabel || s.subject == nil || len(s.subject.declarations) == 0) && labelsRow(b.Text) && r.entityBullet(b):
 		return true
 	case (s.role.isModel() || s.role == roleEntity && len(s.subject.declarations) == 0 && b.Kind == md.Item && !s.subject.marked) && r.entityBullet(b):

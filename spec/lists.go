@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"coding-agent/internal/words"
 	"coding-agent/spec/internal/lex"
 	"coding-agent/spec/internal/md"
 )
@@ -76,7 +77,12 @@ func (b bullets) formIn(s *scope) (kind form, ok bool) {
 		return formList, true
 	}
 	return formProse, s.role == roleFields && b.unread < items ||
-		trusted && first && (owner.listed || b.keyed) && !s.aside && b.unread == 0 && items > 1
+		trusted && first && (owner.listed || b.keyed || owner.direct && items > 2 && namesOneThing(owner.title)) && !s.aside && b.unread == 0 && items > 1
+}
+
+// namesOneThing is true of "Boat", but not of "Changes" or "Design Limits".
+func namesOneThing(title string) bool {
+	return lex.IsWord(title) && lex.IsUpper(title[0]) && words.Singular(lex.Fold(title)) == lex.Fold(title)
 }
 
 func startsInLowerCase(items []md.Block) bool {

@@ -72,7 +72,9 @@ func (r *reader) readOutline(lines []md.Line) {
 		if name := nameIn(title); strings.HasPrefix(line.Text, text[:1]) && name.name != "" && !strings.Contains(name.name, " ") && (name.marked || !strings.Contains(title, ": ")) &&
 			(lex.IsUpper(title[0]) || title != lex.Narrow(text) || i+1 < len(lines) && isBranch(lines[i+1].Text) || lex.IsIdent(title) && d.fields == nil && !isID(title)) {
 			flush()
-			owner = r.newSubject(title, &scope{line: line.Number})
+			if owner = r.newSubject(title, &scope{line: line.Number}); title == "DECLARE" || title == "BEGIN" {
+				owner = nil // a stored procedure's variables
+			}
 			continue
 		}
 		text, comment := cutComment(text)

@@ -43,7 +43,7 @@ func (r *reader) sentences(b *md.Block) {
 	if !s.inModel && r.namedLists(lex.Narrow(b.Text), b.Line) {
 		return
 	}
-	listed := r.leadToList(b.Text, b.Line)
+	listed := r.leadToList(b.Text, b.Line) || r.rowAfterColon(b.Text, b.Line) || r.storedForEach(b.Text, b.Line)
 	quotes := strings.Count(b.Text, "`") >= 4
 	if !quotes && !obligations.In(b.Text) && !mayListRow(s, b.Text) {
 		return

@@ -276,7 +276,7 @@ func (r *reader) tableOfSeveral(c *columns, rows []md.Row) {
 	}
 }
 
-var constraintRows = lex.NewSet("primary key|foreign key|index|indexes|unique|unique key|unique index|constraint|索引|唯一索引|普通索引|联合索引|联合主键|唯一约束")
+var constraintRows = lex.NewSet("pk|fk|uk|primary key|foreign key|index|indexes|unique|unique key|unique index|constraint|索引|唯一索引|普通索引|联合索引|联合主键|唯一约束")
 
 func standsAlone(row md.Row) bool {
 	return len(row.Cells) > 0 && !slices.ContainsFunc(row.Cells[1:], func(s string) bool { return s != "" })

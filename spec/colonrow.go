@@ -1,0 +1,101 @@
+package spec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"coding-agent/internal/words"
+	"coding-agent/spec/internal/lex"
+)
+
+// rowAfterColon reads what is plainly a row after a colon, whatever the words before it, provided that they
+// or the heading name a table that has no fields yet: "new table `hires`: boat_id / dock_id / created_at".
+func (r *reader) rowAfterColon(text string, line int) bool {
+	if len(text) > mostSharedText || !lex.Has(text, '_') {
+		return false
+	}
+	text = lex.Narrow(lex.Unmark(text))
+	colon := lex.Index(text, ":")
+	if colon < 0 || colon > longestMentionText {
+		return false
+	}
+	head, rest := text[:colon], lex.Sentences(text[colon+1:])
+	if folded := lex.Fold(head); len(rest) == 0 || negations.In(folded) || messageWords.In(folded) || usingWords.In(folded) || citingWords.In(folded) {
+		return false
+	}
+	list, more, _ := strings.Cut(strings.ReplaceAll(rest[0], " / ", ", "), " + ")
+	if gainsColumns(head) && isIdentifierList(list) {
+		d := &declaration{naming: named(quotedTable(head)), form: formList, pos: r.at(line), adds: true}
+		for _, item := range splitAttributes(strings.TrimRight(list, ".。 ")) {
+			read, _ := r.readFields(strings.TrimPrefix(item, "and "), d.pos)
+			d.fields = append(d.fields, read...)
+		}
+		r.declare(d, nil)
+		return true
+	}
+	if fields := r.peekAt(list); len(fields) < 4 || !isPlainRow(fields) {
+		return false
+	}
+	owner := r.ownerBeforeColon(head, line)
+	if owner != nil {
+		if r.declareListed(owner, list, line); more != "" {
+			r.warnOfPhrases([]string{more}, line)
+		}
+	}
+	return owner != nil
+}
+
+var addingWords = lex.NewSet("gains|gain|adds|新增|增加|添加")
+
+// gainsColumns is true of "`boats` table gains".
+func gainsColumns(head string) bool {
+	_, at := addingWords.Suffix(strings.TrimSpace(lex.Fold(head)))
+	return at < len(strings.TrimSpace(head)) && quotedTable(head) != ""
+}
+
+// justAdded reports that the line has been read as columns for another table.
+func (r *reader) justAdded(line int) bool {
+	n := len(r.declarations)
+	return n > 0 && r.declarations[n-1].adds && r.declarations[n-1].name != everyTable && r.declarations[n-1].pos == r.at(line) && r.scope().role.isModel()
+}
+
+// changingWords mark a list of the columns that a table gains or loses.
+var changingWords = lex.NewSet("add|adds|added|gains|drop|drops|alter|remove|changed|新增|增加|添加|删除|修改")
+
+func (r *reader) ownerBeforeColon(head string, line int) *subject {
+	s := r.scope()
+	name := cmp.Or(quotedTable(head), tableAfterNoun(head))
+	if alone := strings.Trim(head, "` "); strings.HasPrefix(head, "`") && lex.IsWord(alone) && alone == strings.ToLower(alone) && words.Singular(alone) != alone {
+		name = alone
+	}
+	found, _ := roleOf(head)
+	switch {
+	case changingWords.In(lex.Fold(head)):
+	case name != "" && !isTransferName(name, true) && !slices.ContainsFunc(r.declarations[max(0, len(r.declarations)-4):], func(d *declaration) bool { return d.pos.Line == line }):
+		owner := r.tableCalled(name, line)
+		owner.announced = true
+		return owner
+	case name == "" && found == roleUnknown && s.role == roleEntity && s.subject != nil && s.subject.marked && len(s.subject.declarations) == 0 && !strings.Contains(head, "`"):
+		return s.subject
+	}
+	return nil
+}
+
+var storesForEach = lex.NewSet("store, for each|store for each|record, for each|record for each|keep, for each|keep for each")
+
+// storedForEach reads "The system shall store, for each boat: name, seats and price".
+func (r *reader) storedForEach(text string, line int) bool {
+	head, list, _ := strings.Cut(text, ":")
+	folded := lex.Fold(head[:min(len(head), longestMentionText)])
+	_, start, end := storesForEach.Find(folded)
+	if start < 0 || !modalVerbs.In(folded[:start]) || negations.In(folded) || len(splitAttributes(list)) < 3 {
+		return false
+	}
+	name, ok := leadOwner(head[end:])
+	owner := r.ownerOf(fieldLead{owner: name, named: true}, line)
+	if ok = ok && owner != nil; ok {
+		r.declareListed(owner, lex.Sentences(list)[0], line)
+	}
+	return ok
+}
