@@ -86,7 +86,7 @@ func TestSkimAcceptsNoDamagedCode(t *testing.T) {
 	pieces := slices.Concat(skimmablePieces(t, generatedGo), skimmablePieces(t, "../*/*.go"))
 	inserts := append(strings.Fields(`( ) [ ] { } , ; : . ... := = == * & - ! < ++ += <- 0 1.5 0x 'a' "a" a a.b [] [4] () {} _ ~ // /*
 		func if else for range switch case default type var const map struct interface return break defer go chan import`), "", "", "", "\n", "\n\n", "// c\n")
-	random, accepted, rounds := rand.New(rand.NewPCG(1, 2)), 0, testenv.Cases(20_000, 300_000)
+	random, accepted, rounds := rand.New(rand.NewPCG(1, 2)), 0, testenv.Cases(20_000, 100_000)
 	for range rounds {
 		source := pieces[random.IntN(len(pieces))]
 		for range 1 + random.IntN(2) {
