@@ -162,7 +162,7 @@ var (
 	// screenParts have columns and fields too, but store nothing.
 	screenParts = lex.NewSet("dashboard|grid|export|screen|panel|modal|sidebar|toolbar|navbar|header|footer|ui|interface|tooltip|widget|dialog")
 	// passingSuffixes are those that outweigh even a heading in the data model.
-	passingSuffixes = lex.NewSet("request|state|config|error|errors|context|filter|criteria|query|form|format|storage|pagination|请求")
+	passingSuffixes = lex.NewSet("request|state|state map|config|error|errors|context|filter|criteria|query|form|format|storage|pagination|请求")
 	outcomeSuffixes = lex.NewSet("result|results|stats|statistics|结果")
 )
 

@@ -51,7 +51,7 @@ func idSize(s string) (size int, prefix string) {
 // idTagSize matches the "-UI" of "**FR-004-UI**".
 func idTagSize(s string) int {
 	rest, ok := strings.CutPrefix(s, "-")
-	if tag := lex.Word(rest); ok && tag != "" && len(tag) <= 4 && tag == strings.ToUpper(tag) && len(rest) > len(tag) && strings.IndexByte("*]:", rest[len(tag)]) >= 0 {
+	if tag := lex.Word(rest); ok && tag != "" && len(tag) <= 12 && tag == strings.ToUpper(tag) && len(rest) > len(tag) && strings.IndexByte("*]:", rest[len(tag)]) >= 0 {
 		return 1 + len(tag)
 	}
 	return 0

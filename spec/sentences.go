@@ -212,7 +212,7 @@ func readFieldLead(text string) (lead fieldLead, ok bool) {
 	}
 	text = lex.Narrow(lex.Unmark(text))
 	colon := lex.Index(text, ":")
-	if colon < 0 {
+	if colon < 0 || strings.Count(text[:colon], "`")%2 == 1 { // as in `seats: int`
 		return lead, false
 	}
 	sentences := lex.Sentences(text[:colon])
