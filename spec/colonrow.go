@@ -26,12 +26,8 @@ func (r *reader) rowAfterColon(text string, line int) bool {
 	}
 	list, more, _ := strings.Cut(strings.ReplaceAll(rest[0], " / ", ", "), " + ")
 	if gainsColumns(head) && isIdentifierList(list) {
-		d := &declaration{naming: named(quotedTable(head)), form: formList, pos: r.at(line), adds: true}
-		for _, item := range splitAttributes(strings.TrimRight(list, ".。 ")) {
-			read, _ := r.readFields(strings.TrimPrefix(item, "and "), d.pos)
-			d.fields = append(d.fields, read...)
-		}
-		r.declare(d, nil)
+		fields := r.readInlineList(list, r.at(line))
+		r.declare(&declaration{naming: named(quotedTable(head)), form: formList, pos: r.at(line), adds: true, fields: fields}, nil)
 		return true
 	}
 	if fields := r.peekAt(list); len(fields) < 4 || !isPlainRow(fields) {

@@ -235,13 +235,18 @@ func areCaptions(fields []*field) bool {
 }
 
 // peekAt reads an inline list to see what it holds, and reports nothing.
-func (r *reader) peekAt(list string) (fields []*field) {
+func (r *reader) peekAt(list string) []*field {
 	warnings := len(r.spec.Warnings)
+	fields := r.readInlineList(list, Pos{})
+	r.spec.Warnings = r.spec.Warnings[:warnings]
+	return fields
+}
+
+func (r *reader) readInlineList(list string, pos Pos) (fields []*field) {
 	for _, item := range splitAttributes(strings.TrimRight(list, ".。 ")) {
-		read, _ := r.readFields(strings.TrimPrefix(item, "and "), Pos{})
+		read, _ := r.readFields(strings.TrimPrefix(item, "and "), pos)
 		fields = append(fields, read...)
 	}
-	r.spec.Warnings = r.spec.Warnings[:warnings]
 	return fields
 }
 
