@@ -56,7 +56,7 @@ func (j journal) with(writes []write) []byte {
 	}
 	for _, w := range writes {
 		if !w.merged { // the next run must still take those for the user's
-			text = fmt.Appendf(text, "%s %s\n", fingerprint(w.Content), w.Path)
+			text = fmt.Appendf(text, "%s %s\n", w.now, w.Path)
 		}
 	}
 	return text

@@ -86,6 +86,8 @@ type write struct {
 	edited, merged    bool
 	// was is the fingerprint of an existing file that differs.
 	was string
+	// now is the fingerprint of the new content.
+	now string
 	// backup is where to save the existing file, unless an earlier run has done so.
 	backup string
 }
@@ -201,7 +203,11 @@ func (p *Plan) findWrites(change Change) error {
 	all := make([]write, len(change.Files))
 	err := parallel.For(len(all), func(i int) error {
 		all[i] = write{File: change.Files[i], mode: 0o666, merged: change.Merged[change.Files[i].Path]}
-		return p.compare(change, &all[i])
+		err := p.compare(change, &all[i])
+		if !all[i].identical {
+			all[i].now = fingerprint(all[i].Content)
+		}
+		return err
 	})
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (p *Plan) steps() (text []byte) {
 		add(step{present, absent, cmp.Or(p.discarded[name], oldName(len(p.writes)+i)), name})
 	}
 	for i, w := range p.writes {
-		add(step{cmp.Or(w.was, absent), fingerprint(w.Content), oldName(i), w.Path})
+		add(step{cmp.Or(w.was, absent), w.now, oldName(i), w.Path})
 	}
 	return append(text, endMark...)
 }

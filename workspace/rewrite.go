@@ -45,8 +45,7 @@ func rewrite(ctx context.Context, target string, was, content []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err = cmp.Or(err, file.Chmod(mode), file.Sync(), file.Close()); err == nil {
+	if err = cmp.Or(file.Chmod(mode), writeAndClose(file, content, true)); err == nil {
 		err = folder.root.Rename(staged, name)
 	}
 	if err != nil {
